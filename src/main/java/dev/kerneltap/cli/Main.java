@@ -1,0 +1,115 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.failure.Failure;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** The entry point. It loads only the command that was asked for, so the file commands never load Kafka. */
+@Command(
+        name = "kerneltap",
+        description = "Turns FlashInfer API logs into flashinfer-bench workloads.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        footerHeading = "%nExample:%n",
+        footer = "  kerneltap up --once --log-file logs/ --trace-dir traces/ --output-dir workloads/")
+public final class Main {
+    /** The command {@code spec-decode} is the class {@code SpecDecodeCommand}, and so on. */
+    private static final List<String> COMMANDS = List.of(
+            "up",
+            "convert",
+            "report",
+            "export",
+            "run",
+            "sink",
+            "ship",
+            "definitions",
+            "tail",
+            "steps",
+            "spec-decode",
+            "bench-report",
+            "replay");
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        CommandLine commandLine = commandLine(args)
+                .setOut(new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8), true))
+                .setErr(new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true));
+        int status = commandLine.execute(args);
+        commandLine.getOut().flush();
+        commandLine.getErr().flush();
+        System.exit(status);
+    }
+
+    /** A command line that is ready to parse or execute {@code args}. */
+    public static CommandLine commandLine(String... args) {
+        CommandLine root = new CommandLine(new Main());
+        for (String name : args.length > 0 && COMMANDS.contains(args[0]) ? List.of(args[0]) : COMMANDS) {
+            root.addSubcommand(name, commandClass(name));
+        }
+        return root.setExpandAtFiles(false)
+                .setExecutionExceptionHandler(Main::explain)
+                .setParameterExceptionHandler(Main::explainUsage);
+    }
+
+    private static Class<?> commandClass(String name) {
+        StringBuilder className = new StringBuilder("dev.kerneltap.cli.");
+        for (String word : name.split("-", -1)) {
+            className.append(Character.toUpperCase(word.charAt(0))).append(word, 1, word.length());
+        }
+        try {
+            return Class.forName(className.append("Command").toString());
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException("no class for the command " + name, e);
+        }
+    }
+
+    private static int explain(Exception thrown, CommandLine command, ParseResult parsed) throws Exception {
+        if (thrown instanceof Failure failure) {
+            command.getErr().println("error: " + failure.getMessage());
+            return failure.exitStatus();
+        }
+        Throwable cause = thrown instanceof UncheckedIOException ? thrown.getCause() : thrown;
+        if (cause instanceof NoSuchFileException missing) {
+            command.getErr().println("error: not found: " + missing.getFile());
+            return 2;
+        }
+        if (cause instanceof AccessDeniedException denied) {
+            command.getErr().println("error: permission denied: " + denied.getFile() + "; check its owner and mode");
+            return 1;
+        }
+        if (cause instanceof IOException) {
+            command.getErr().println("error: cannot read or write: " + cause.getMessage());
+            return 1;
+        }
+        throw thrown;
+    }
+
+    private static int explainUsage(ParameterException wrong, String[] args) {
+        CommandLine command = wrong.getCommandLine();
+        command.getErr().println("error: " + wrong.getMessage());
+        CommandLine.UnmatchedArgumentException.printSuggestions(wrong, command.getErr());
+        command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return 2;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"kerneltap " + Objects.requireNonNullElse(version, "(not packaged)")};
+        }
+    }
+}
