@@ -1,0 +1,67 @@
+package dev.kerneltap.event;
+
+import dev.kerneltap.avro.CallEvent;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.avro.Schema;
+import org.apache.avro.data.TimeConversions;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.DatumReader;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.avro.specific.SpecificData;
+import org.apache.avro.specific.SpecificDatumReader;
+import org.apache.avro.specific.SpecificDatumWriter;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.avro.util.ClassSecurityValidator;
+
+/** Generated classes to and from Avro's binary encoding, with no framing. */
+final class AvroBinary {
+    private static final SpecificData MODEL = new SpecificData(AvroBinary.class.getClassLoader());
+
+    static {
+        // Avro instantiates only classes that it is told to trust. Saying so here, and not with a system property,
+        // also holds in a Connect worker whose command line is not ours.
+        String generated = CallEvent.class.getPackageName();
+        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
+                ClassSecurityValidator.getGlobal(),
+                type -> type.getPackageName().equals(generated)));
+        MODEL.addLogicalTypeConversion(new TimeConversions.TimestampMillisConversion());
+        MODEL.addLogicalTypeConversion(new TimeConversions.LocalTimestampMillisConversion());
+    }
+
+    private AvroBinary() {}
+
+    static byte[] write(byte[] header, SpecificRecord record) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
+        bytes.writeBytes(header);
+        BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(bytes, null);
+        try {
+            new SpecificDatumWriter<>(record.getSchema(), MODEL).write(record, encoder);
+            encoder.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    static DatumReader<SpecificRecord> reader(Schema written, Schema expected) {
+        return new SpecificDatumReader<>(written, expected, MODEL);
+    }
+
+    /** Reads the one record that fills {@code bytes} from {@code start} on. */
+    static SpecificRecord read(DatumReader<SpecificRecord> reader, byte[] bytes, int start) throws IOException {
+        BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(bytes, start, bytes.length - start, null);
+        try {
+            SpecificRecord record = reader.read(null, decoder);
+            if (!decoder.isEnd()) {
+                throw new IOException("bytes are left over after the record");
+            }
+            return record;
+        } catch (RuntimeException malformed) {
+            throw new IOException(malformed);
+        }
+    }
+}

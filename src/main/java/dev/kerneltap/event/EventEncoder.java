@@ -1,0 +1,156 @@
+package dev.kerneltap.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.kerneltap.avro.CallEvent;
+import dev.kerneltap.avro.DamageKind;
+import dev.kerneltap.avro.Provenance;
+import dev.kerneltap.avro.RejectedInput;
+import dev.kerneltap.avro.UniqueWorkload;
+import dev.kerneltap.log.Damage;
+import dev.kerneltap.workload.Outcome;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.avro.io.BinaryData;
+import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes finished values for the output topics. Every schema's header is settled when the encoder is made, so encoding
+ * never waits and a registry that goes down later costs nothing. Safe for any number of threads.
+ */
+public final class EventEncoder {
+    /** Stands in for the origin while the rest of a call's event is encoded. */
+    private static final Provenance BLANK = new Provenance("", "", null, null, 0L, null);
+
+    private static final byte[] NO_HEADER = {};
+    private static final int BLANK_LENGTH = AvroBinary.write(NO_HEADER, BLANK).length;
+    /** The most that an origin takes beside its text: four lengths, three union branches and two longs. */
+    private static final int ORIGIN_OVERHEAD = 4 * 5 + 3 + 2 * 10;
+
+    private final Map<EventTopic, byte[]> framings = new EnumMap<>(EventTopic.class);
+
+    private EventEncoder(Function<EventTopic, byte[]> framing) {
+        for (EventTopic topic : EventTopic.values()) {
+            framings.put(topic, framing.apply(topic));
+        }
+    }
+
+    /** Writes Avro's single-object encoding, which needs no registry. */
+    public static EventEncoder singleObject() {
+        return new EventEncoder(topic -> Framing.singleObject(topic.schema()));
+    }
+
+    /** Writes Confluent's wire format, with the ids that {@code registry} has for the subjects {@code <topic>-value}. */
+    public static EventEncoder registered(SchemaRegistry registry, String topicPrefix) {
+        return new EventEncoder(
+                topic -> Framing.confluent(registry.id(topicPrefix + topic.suffix() + "-value", topic.schemaText())));
+    }
+
+    /** Encodes all that equal calls share. */
+    public CallTemplate template(String signatureId, String api, Outcome outcome, String uuid) {
+        EventTopic topic = outcome.kind() == Outcome.Kind.RAW ? EventTopic.RAW : EventTopic.MATCHED;
+        byte[] event = AvroBinary.write(
+                NO_HEADER, new CallEvent(BLANK, signatureId, api, uuid, WorkloadMapping.toAvro(outcome)));
+        return new CallTemplate(topic, framing(topic), Arrays.copyOfRange(event, BLANK_LENGTH, event.length));
+    }
+
+    /**
+     * One call's event. This runs for every call, so it relies on two facts instead of building a record: Avro
+     * concatenates fields, and the origin is the first.
+     */
+    public byte[] callEvent(CallTemplate template, Origin origin) {
+        byte[] callId = origin.callId().getBytes(UTF_8);
+        byte[] log = origin.log().getBytes(UTF_8);
+        byte[] path = origin.path() == null ? null : origin.path().getBytes(UTF_8);
+        byte[] process = origin.process() == null ? null : origin.process().getBytes(UTF_8);
+        byte[] fields = new byte
+                [ORIGIN_OVERHEAD
+                        + callId.length
+                        + log.length
+                        + (path == null ? 0 : path.length)
+                        + (process == null ? 0 : process.length)];
+        int end = putString(callId, fields, 0);
+        end = putString(log, fields, end);
+        end = putOptionalString(path, fields, end);
+        end = putOptionalString(process, fields, end);
+        end += BinaryData.encodeLong(origin.line(), fields, end);
+        Long loggedAt = origin.loggedAt();
+        end += BinaryData.encodeInt(loggedAt == null ? 0 : 1, fields, end);
+        if (loggedAt != null) {
+            end += BinaryData.encodeLong(loggedAt, fields, end);
+        }
+
+        int start = template.framing.length;
+        byte[] event = Arrays.copyOf(template.framing, start + end + template.afterOrigin.length);
+        System.arraycopy(fields, 0, event, start, end);
+        System.arraycopy(template.afterOrigin, 0, event, start + end, template.afterOrigin.length);
+        return event;
+    }
+
+    /** A value for {@code workloads.unique}. */
+    public byte[] workload(CountedWorkload counted, String uuid) {
+        return encode(
+                EventTopic.UNIQUE,
+                new UniqueWorkload(
+                        uuid,
+                        WorkloadMapping.toAvro(counted.workload()),
+                        counted.count(),
+                        Instant.ofEpochMilli(counted.firstSeen()),
+                        Instant.ofEpochMilli(counted.lastSeen())));
+    }
+
+    /** A value for {@code signatures}. */
+    public byte[] ledger(LedgerRecord record) {
+        return encode(EventTopic.SIGNATURES, LedgerMapping.toAvro(record));
+    }
+
+    /** A value for {@code rejected}. */
+    public byte[] rejected(Origin origin, Damage damage, byte[] excerpt) {
+        Long loggedAt = origin.loggedAt();
+        Provenance provenance = new Provenance(
+                origin.callId(),
+                origin.log(),
+                origin.path(),
+                origin.process(),
+                origin.line(),
+                loggedAt == null ? null : LocalDateTime.ofInstant(Instant.ofEpochMilli(loggedAt), ZoneOffset.UTC));
+        return encode(
+                EventTopic.REJECTED,
+                new RejectedInput(
+                        provenance,
+                        Symbols.toAvro(damage, DamageKind.class),
+                        damage.explanation(),
+                        ByteBuffer.wrap(excerpt)));
+    }
+
+    /** A value for {@code topic}, from its generated class. */
+    public byte[] encode(EventTopic topic, SpecificRecord record) {
+        if (!record.getSchema().equals(topic.schema())) {
+            throw new IllegalArgumentException(record.getSchema().getName() + " does not belong on " + topic.suffix());
+        }
+        return AvroBinary.write(framing(topic), record);
+    }
+
+    private byte[] framing(EventTopic topic) {
+        return requireNonNull(framings.get(topic));
+    }
+
+    private static int putOptionalString(byte @Nullable [] text, byte[] target, int position) {
+        int next = position + BinaryData.encodeInt(text == null ? 0 : 1, target, position);
+        return text == null ? next : putString(text, target, next);
+    }
+
+    private static int putString(byte[] text, byte[] target, int position) {
+        int start = position + BinaryData.encodeInt(text.length, target, position);
+        System.arraycopy(text, 0, target, start, text.length);
+        return start + text.length;
+    }
+}

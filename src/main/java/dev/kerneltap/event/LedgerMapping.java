@@ -1,0 +1,164 @@
+package dev.kerneltap.event;
+
+import dev.kerneltap.avro.ContainerKind;
+import dev.kerneltap.avro.DamageCount;
+import dev.kerneltap.avro.DamageKind;
+import dev.kerneltap.avro.LedgerEntry;
+import dev.kerneltap.avro.LoggedArgument;
+import dev.kerneltap.avro.LoggedCall;
+import dev.kerneltap.avro.LoggedContainer;
+import dev.kerneltap.avro.LoggedEnum;
+import dev.kerneltap.avro.LoggedObject;
+import dev.kerneltap.avro.LoggedTensor;
+import dev.kerneltap.avro.SignatureState;
+import dev.kerneltap.avro.TaskState;
+import dev.kerneltap.call.Argument;
+import dev.kerneltap.call.Call;
+import dev.kerneltap.call.Totals;
+import dev.kerneltap.call.Value;
+import dev.kerneltap.event.LedgerRecord.SignatureRow;
+import dev.kerneltap.event.LedgerRecord.TaskRow;
+import dev.kerneltap.log.Damage;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Ledger records and the calls in them, to and from their generated classes. Nothing is lost either way. */
+final class LedgerMapping {
+    private LedgerMapping() {}
+
+    static LedgerEntry toAvro(LedgerRecord record) {
+        return new LedgerEntry(
+                record.partition(),
+                record instanceof SignatureRow row ? signatureState(row) : taskState((TaskRow) record));
+    }
+
+    private static SignatureState signatureState(SignatureRow row) {
+        return new SignatureState(
+                row.signatureId(),
+                loggedCall(row.call()),
+                row.count(),
+                Instant.ofEpochMilli(row.firstSeen()),
+                Instant.ofEpochMilli(row.lastSeen()),
+                WorkloadMapping.toAvro(row.outcome()));
+    }
+
+    private static TaskState taskState(TaskRow row) {
+        Totals totals = row.totals();
+        List<DamageCount> rejected = new ArrayList<>();
+        totals.rejected()
+                .forEach((damage, count) ->
+                        rejected.add(new DamageCount(Symbols.toAvro(damage, DamageKind.class), count)));
+        return new TaskState(
+                totals.resent(),
+                totals.foreignBlocks(),
+                totals.capped(),
+                rejected,
+                row.nextOffset(),
+                row.catalogDigest(),
+                row.settled());
+    }
+
+    private static LoggedCall loggedCall(Call call) {
+        Call plan = call.plan();
+        return new LoggedCall(
+                call.api(),
+                call.owner(),
+                call.positional().stream()
+                        .map(value -> new LoggedArgument("", loggedValue(value)))
+                        .toList(),
+                loggedArguments(call.keywords()),
+                loggedArguments(call.defaults()),
+                call.truncated(),
+                plan == null ? null : loggedCall(plan));
+    }
+
+    private static List<LoggedArgument> loggedArguments(List<Argument> arguments) {
+        return arguments.stream()
+                .map(argument -> new LoggedArgument(argument.name(), loggedValue(argument.value())))
+                .toList();
+    }
+
+    private static @Nullable Object loggedValue(Value value) {
+        if (value instanceof Value.None) {
+            return null;
+        } else if (value instanceof Value.Tensor tensor) {
+            return new LoggedTensor(tensor.shape(), tensor.dtype());
+        } else if (value instanceof Value.Bool bool) {
+            return bool.value();
+        } else if (value instanceof Value.Numeric number) {
+            return Numerals.toAvro(number.text());
+        } else if (value instanceof Value.Text text) {
+            return text.value();
+        } else if (value instanceof Value.EnumMember member) {
+            return new LoggedEnum(member.name(), member.valueRepr());
+        } else if (value instanceof Value.Container container) {
+            return new LoggedContainer(
+                    Symbols.toAvro(container.kind(), ContainerKind.class), loggedArguments(container.items()));
+        }
+        return new LoggedObject(((Value.Opaque) value).repr());
+    }
+
+    static LedgerRecord toCore(LedgerEntry entry) {
+        if (entry.getRow() instanceof SignatureState row) {
+            return new SignatureRow(
+                    entry.getPartition(),
+                    row.getSignatureId(),
+                    call(row.getCall()),
+                    row.getCount(),
+                    row.getFirstSeen().toEpochMilli(),
+                    row.getLastSeen().toEpochMilli(),
+                    WorkloadMapping.toCore(row.getMatch()));
+        }
+        TaskState task = (TaskState) entry.getRow();
+        Map<Damage, Long> rejected = new EnumMap<>(Damage.class);
+        for (DamageCount met : task.getRejected()) {
+            rejected.put(Symbols.toCore(met.getDamage(), Damage.class), met.getCount());
+        }
+        Totals totals = new Totals(task.getResent(), task.getForeignBlocks(), task.getCapped(), rejected);
+        return new TaskRow(
+                entry.getPartition(), totals, task.getNextOffset(), task.getCatalogDigest(), task.getSettled());
+    }
+
+    private static Call call(LoggedCall logged) {
+        return new Call(
+                logged.getApi(),
+                logged.getOwner(),
+                logged.getPositional().stream()
+                        .map(argument -> value(argument.getValue()))
+                        .toList(),
+                arguments(logged.getKeywords()),
+                arguments(logged.getDefaults()),
+                logged.getTruncated(),
+                logged.getPlan() == null ? null : call(logged.getPlan()));
+    }
+
+    private static List<Argument> arguments(List<LoggedArgument> logged) {
+        return logged.stream()
+                .map(argument -> new Argument(argument.getName(), value(argument.getValue())))
+                .toList();
+    }
+
+    private static Value value(@Nullable Object logged) {
+        if (logged == null) {
+            return Value.NONE;
+        } else if (logged instanceof LoggedTensor tensor) {
+            return new Value.Tensor(List.copyOf(tensor.getShape()), tensor.getDtype());
+        } else if (logged instanceof Boolean bool) {
+            return new Value.Bool(bool);
+        } else if (logged instanceof String text) {
+            return new Value.Text(text);
+        } else if (logged instanceof LoggedEnum member) {
+            return new Value.EnumMember(member.getMember(), member.getValueRepr());
+        } else if (logged instanceof LoggedContainer container) {
+            return new Value.Container(
+                    Symbols.toCore(container.getKind(), Value.Container.Kind.class), arguments(container.getItems()));
+        } else if (logged instanceof LoggedObject object) {
+            return new Value.Opaque(object.getRepr());
+        }
+        return new Value.Numeric(Numerals.text(logged));
+    }
+}

@@ -1,0 +1,141 @@
+package dev.kerneltap.event;
+
+import dev.kerneltap.avro.AxisSize;
+import dev.kerneltap.avro.InputType;
+import dev.kerneltap.avro.Match;
+import dev.kerneltap.avro.MatchKind;
+import dev.kerneltap.avro.MatchReason;
+import dev.kerneltap.avro.ReasonKind;
+import dev.kerneltap.avro.WorkloadEntry;
+import dev.kerneltap.avro.WorkloadInput;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.workload.Input;
+import dev.kerneltap.workload.Outcome;
+import dev.kerneltap.workload.Reason;
+import dev.kerneltap.workload.Workload;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Workloads and the outcomes that hold them, to and from their generated classes. Nothing is lost either way. */
+final class WorkloadMapping {
+    private WorkloadMapping() {}
+
+    static Match toAvro(Outcome outcome) {
+        return new Match(
+                Symbols.toAvro(outcome.kind(), MatchKind.class),
+                outcome.definitionKey(),
+                outcome.reasons().stream().map(WorkloadMapping::toAvro).toList(),
+                toAvro(outcome.workload()));
+    }
+
+    static WorkloadEntry toAvro(Workload workload) {
+        return new WorkloadEntry(
+                workload.matched(),
+                workload.name(),
+                workload.axes().stream()
+                        .map(axis -> new AxisSize(axis.name(), axis.size()))
+                        .toList(),
+                workload.inputs().stream().map(WorkloadMapping::toAvro).toList());
+    }
+
+    private static MatchReason toAvro(Reason reason) {
+        return new MatchReason(
+                Symbols.toAvro(reason.kind(), ReasonKind.class),
+                reason.definition(),
+                reason.input(),
+                reason.axis(),
+                reason.expected(),
+                reason.found());
+    }
+
+    private static WorkloadInput toAvro(Workload.NamedInput named) {
+        Input input = named.input();
+        WorkloadInput avro = new WorkloadInput();
+        avro.setName(named.name());
+        avro.setType(InputType.SCALAR);
+        if (input instanceof Input.Random) {
+            avro.setType(InputType.RANDOM);
+        } else if (input instanceof Input.Tensor tensor) {
+            avro.setType(InputType.RANDOM);
+            avro.setShape(tensor.shape());
+            avro.setDtype(tensor.dtype());
+        } else if (input instanceof Input.Bool bool) {
+            avro.setValue(bool.value());
+        } else if (input instanceof Input.Numeric number) {
+            avro.setValue(Numerals.toAvro(number.text()));
+        } else if (input instanceof Input.Text text) {
+            avro.setValue(text.value());
+        } else if (input instanceof Input.EnumMember member) {
+            avro.setType(InputType.ENUM);
+            avro.setMember(member.name());
+            avro.setRepr(member.valueRepr());
+        } else if (input instanceof Input.Literal literal) {
+            avro.setType(InputType.LITERAL);
+            avro.setRepr(literal.repr());
+            avro.setKind(literal.kind());
+        } else if (!(input instanceof Input.Null)) {
+            throw new IllegalArgumentException("no Avro form for " + input);
+        }
+        return avro;
+    }
+
+    static Outcome toCore(Match match) {
+        return new Outcome(
+                Symbols.toCore(match.getKind(), Outcome.Kind.class),
+                toCore(match.getWorkload()),
+                match.getDefinitionKey(),
+                match.getReasons().stream().map(WorkloadMapping::toCore).toList());
+    }
+
+    static Workload toCore(WorkloadEntry entry) {
+        return new Workload(
+                entry.getMatched(),
+                entry.getName(),
+                entry.getAxes().stream()
+                        .map(axis -> new Workload.Axis(axis.getName(), axis.getSize()))
+                        .toList(),
+                entry.getInputs().stream()
+                        .map(input -> new Workload.NamedInput(input.getName(), toCore(input)))
+                        .toList());
+    }
+
+    private static Reason toCore(MatchReason reason) {
+        return new Reason(
+                Symbols.toCore(reason.getKind(), Reason.Kind.class),
+                reason.getDefinition(),
+                reason.getInput(),
+                reason.getAxis(),
+                reason.getExpected(),
+                reason.getFound());
+    }
+
+    private static Input toCore(WorkloadInput input) {
+        return switch (input.getType()) {
+            case RANDOM ->
+                input.getShape() == null
+                        ? new Input.Random()
+                        : new Input.Tensor(List.copyOf(input.getShape()), required(input.getDtype(), "dtype"));
+            case SCALAR -> scalar(input.getValue());
+            case ENUM -> new Input.EnumMember(required(input.getMember(), "member"), required(input.getRepr(), "repr"));
+            case LITERAL -> new Input.Literal(required(input.getRepr(), "repr"), input.getKind());
+            case UNKNOWN -> throw Symbols.unknown(input.getType());
+        };
+    }
+
+    private static Input scalar(@Nullable Object value) {
+        if (value == null) {
+            return new Input.Null();
+        }
+        if (value instanceof Boolean bool) {
+            return new Input.Bool(bool);
+        }
+        return value instanceof String text ? new Input.Text(text) : new Input.Numeric(Numerals.text(value));
+    }
+
+    private static String required(@Nullable String value, String field) {
+        if (value == null) {
+            throw Failure.of("an event's input lacks its " + field + "; only kerneltap may write to its output topics");
+        }
+        return value;
+    }
+}
