@@ -1,0 +1,64 @@
+package dev.kerneltap.workload;
+
+import java.util.Arrays;
+
+/** ASCII bytes of JSON, with strings escaped as Python's {@code json.dumps} escapes them. */
+final class LineBuffer {
+    private static final String SHORT_ESCAPES = "\"\\\n\r\t\b\f";
+    private static final String SHORT_ESCAPE_LETTERS = "\"\\nrtbf";
+
+    private byte[] bytes = new byte[512];
+    private int length;
+
+    /** Appends text that is ASCII and needs no escaping. */
+    @SuppressWarnings("deprecation") // The low byte of each character is exactly what is wanted, with no copy.
+    LineBuffer plain(String ascii) {
+        reserve(ascii.length());
+        ascii.getBytes(0, ascii.length(), bytes, length);
+        length += ascii.length();
+        return this;
+    }
+
+    LineBuffer number(long value) {
+        return plain(Long.toString(value));
+    }
+
+    LineBuffer quoted(String text) {
+        reserve(text.length() + 2);
+        bytes[length++] = '"';
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c >= ' ' && c <= '~' && c != '"' && c != '\\') {
+                bytes[length++] = (byte) c;
+            } else {
+                escape(c);
+                reserve(text.length() - i);
+            }
+        }
+        bytes[length++] = '"';
+        return this;
+    }
+
+    int length() {
+        return length;
+    }
+
+    byte[] toBytes() {
+        return Arrays.copyOf(bytes, length);
+    }
+
+    private void escape(char c) {
+        int letter = SHORT_ESCAPES.indexOf(c);
+        if (letter >= 0) {
+            plain("\\" + SHORT_ESCAPE_LETTERS.charAt(letter));
+        } else {
+            plain("\\u").plain(Integer.toHexString(0x10000 | c).substring(1));
+        }
+    }
+
+    private void reserve(int more) {
+        if (length + more > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(length + more, 2 * bytes.length));
+        }
+    }
+}

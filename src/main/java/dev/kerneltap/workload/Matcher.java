@@ -1,0 +1,189 @@
+package dev.kerneltap.workload;
+
+import dev.kerneltap.call.Call;
+import dev.kerneltap.call.Value;
+import dev.kerneltap.definition.Catalog;
+import dev.kerneltap.definition.Definition;
+import dev.kerneltap.definition.Fingerprint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Matches calls to the definitions of one catalog. An outcome depends on the call, the catalog and the settings alone,
+ * and any number of threads may share a matcher.
+ */
+public final class Matcher {
+    /** Raise this with any change that can alter an outcome: running applications then match their ledgers again. */
+    private static final int VERSION = 1;
+
+    private static final Reason NO_DEFINITION = new Reason(Reason.Kind.NO_DEFINITION, null, null, null, null, null);
+    private static final Reason TRUNCATED = new Reason(Reason.Kind.TRUNCATED_BLOCK, null, null, null, null, null);
+
+    private final Catalog catalog;
+    private final MatchSettings settings;
+
+    /** By {@code function} or {@code Class.method}, each list in the order of the definitions' keys. */
+    private final Map<String, List<Candidate>> byApi = new HashMap<>();
+
+    /** The methods again, by their bare name. */
+    private final Map<String, List<Candidate>> byMethod = new HashMap<>();
+
+    public Matcher(Catalog catalog, MatchSettings settings) {
+        this.catalog = catalog;
+        this.settings = settings;
+        for (Definition definition : catalog.definitions()) {
+            for (String api : definition.apis()) {
+                String name = ApiNames.shorten(api);
+                Candidate candidate = new Candidate(definition, api, settings.signatures());
+                byApi.computeIfAbsent(name, key -> new ArrayList<>()).add(candidate);
+                if (name.indexOf('.') >= 0) {
+                    byMethod.computeIfAbsent(ApiNames.method(name), key -> new ArrayList<>())
+                            .add(candidate);
+                }
+            }
+        }
+    }
+
+    /** Equal for two matchers that give every call the same outcome. */
+    public String digest() {
+        return new Fingerprint()
+                .add(VERSION)
+                .add(catalog.digest())
+                .add(settings.strict())
+                .add(settings.includeDefaults())
+                .add(settings.signatures().digest())
+                .hex();
+    }
+
+    public Outcome match(Call call) {
+        List<Candidate> candidates = candidates(call);
+        Binding strict = bestStrict(call, candidates);
+        if (strict != null) {
+            return matched(Outcome.Kind.STRICT, strict);
+        }
+        Binding lenient = null;
+        for (Candidate candidate : candidates) {
+            LenientFit fit = LenientFit.byName(candidate, Arguments.of(call, candidate.signature));
+            if (fit.isAcceptable()) {
+                lenient = Preference.better(lenient, fit.binding());
+            }
+        }
+        if (lenient != null && !lenient.reasons.isEmpty() && !settings.strict() && !call.truncated()) {
+            return matched(Outcome.Kind.LENIENT, lenient);
+        }
+        return raw(call, lenient != null ? lenient : nearest(call, candidates));
+    }
+
+    /**
+     * The logged value of each input of {@code definition} in a call that it took, with the logged defaults and the
+     * plan's. A line has less: no dtypes, and defaults only on request.
+     */
+    public Map<String, Value> loggedValues(Call call, Definition definition) {
+        List<Candidate> candidates = new ArrayList<>(candidates(call));
+        candidates.removeIf(candidate -> !candidate.definition.structure().equals(definition.structure()));
+        Binding strict = bestStrict(call, candidates);
+        Binding binding = strict != null || candidates.isEmpty()
+                ? strict
+                : LenientFit.byName(candidates.get(0), Arguments.of(call, candidates.get(0).signature))
+                        .binding();
+        return binding == null ? Map.of() : binding.values();
+    }
+
+    /** The constants that the call's plan contradicts, in each definition that seems to be meant for the call. */
+    public List<Reason> planContradictions(Call call, Outcome outcome) {
+        List<Reason> contradictions = new ArrayList<>();
+        for (Candidate candidate : call.plan() == null ? List.<Candidate>of() : candidates(call)) {
+            Binding binding = new Binding(candidate, Arguments.of(call, candidate.signature));
+            Arguments plan = binding.plan();
+            boolean took = candidate.definition.key().equals(outcome.definitionKey());
+            if (plan != null && (took || binding.hasShiftedAxes())) {
+                contradictions.addAll(Scalars.contradictions(candidate, plan));
+            }
+        }
+        return contradictions;
+    }
+
+    /** The name under which definitions are looked up for the call: a bare method gets its class. */
+    public String apiOf(Call call) {
+        boolean function = byApi.containsKey(call.api())
+                || !settings.signatures().find(call.api()).positions().isEmpty();
+        return function ? call.api() : ApiNames.withOwner(call);
+    }
+
+    private List<Candidate> candidates(Call call) {
+        List<Candidate> candidates = call.owner() == null ? null : byApi.get(ApiNames.withOwner(call));
+        if (candidates == null) {
+            candidates = byApi.get(call.api());
+        }
+        // An object with a repr of its own does not say whose method this is, so it may be any class's.
+        if (candidates == null
+                && call.owner() == null
+                && !call.positional().isEmpty()
+                && call.positional().get(0) instanceof Value.Opaque) {
+            candidates = byMethod.get(call.api());
+        }
+        return candidates == null ? List.of() : candidates;
+    }
+
+    /** Candidates are tried with the table's positions first. Only if none fits are doubtful positions set aside. */
+    private static @Nullable Binding bestStrict(Call call, List<Candidate> candidates) {
+        Binding best = null;
+        List<Candidate> inDoubt = new ArrayList<>();
+        Arguments arguments = null;
+        for (Candidate candidate : candidates) {
+            if (arguments == null || !arguments.follows(candidate.signature)) {
+                arguments = Arguments.of(call, candidate.signature);
+            }
+            StrictFit fit = new StrictFit(candidate, arguments);
+            Binding binding = fit.bind();
+            if (binding != null) {
+                best = Preference.better(best, binding);
+            } else if (fit.positionsInDoubt()) {
+                inDoubt.add(candidate);
+            }
+        }
+        if (best != null || arguments == null) {
+            return best;
+        }
+        for (Candidate candidate : inDoubt) {
+            Binding binding = new StrictFit(candidate, arguments.withoutPositions()).bind();
+            if (binding != null) {
+                best = Preference.better(best, binding);
+            }
+        }
+        return best;
+    }
+
+    private static @Nullable Binding nearest(Call call, List<Candidate> candidates) {
+        Binding nearest = null;
+        for (Candidate candidate : candidates) {
+            Arguments arguments = Arguments.of(call, candidate.signature);
+            Binding binding = LenientFit.byNameOrOrder(candidate, arguments).binding();
+            if (binding.reasons.isEmpty()) {
+                binding = LenientFit.byName(candidate, arguments).binding();
+            }
+            nearest = Preference.better(nearest, binding);
+        }
+        return nearest;
+    }
+
+    private Outcome matched(Outcome.Kind kind, Binding binding) {
+        return new Outcome(
+                kind,
+                binding.workload(settings.includeDefaults()),
+                binding.candidate.definition.key(),
+                List.copyOf(binding.reasons));
+    }
+
+    private Outcome raw(Call call, @Nullable Binding nearest) {
+        List<Reason> reasons = new ArrayList<>();
+        if (call.truncated()) {
+            reasons.add(TRUNCATED);
+        }
+        reasons.addAll(nearest == null || nearest.reasons.isEmpty() ? List.of(NO_DEFINITION) : nearest.reasons);
+        return new Outcome(Outcome.Kind.RAW, Inputs.raw(call, settings.includeDefaults()), null, List.copyOf(reasons));
+    }
+}
