@@ -18,7 +18,8 @@ public enum Damage {
             + " Message_Key_Field, Vector: key_field, Filebeat: key, syslog-ng: key(), OpenTelemetry:"
             + " partition_logs_by_resource_attributes)"),
     OTLP_PROTOBUF("a record is OTLP protobuf; set the Kafka exporter's encoding to otlp_json"),
-    RAY_DEDUPLICATION("Ray is de-duplicating log lines, which removes call headers; set RAY_DEDUP_LOGS=0");
+    RAY_DEDUPLICATION("Ray is de-duplicating log lines, which removes call headers; set RAY_DEDUP_LOGS=0"),
+    UNKNOWN_PREFIX("a call header stands behind a prefix that is not known; describe it with --prefix-pattern");
 
     private final String explanation;
 

@@ -1,0 +1,84 @@
+package dev.kerneltap.call;
+
+import dev.kerneltap.call.Value.Container.Kind;
+import dev.kerneltap.log.StateReader;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a {@link Call} from its {@link Token}s. */
+final class CallDecoder {
+    private static final Value TRUE = new Value.Bool(true);
+    private static final Value FALSE = new Value.Bool(false);
+
+    private CallDecoder() {}
+
+    static Call decode(byte[] bytes, boolean truncated, @Nullable Call plan) {
+        StateReader in = new StateReader(bytes);
+        String api = in.readString();
+        List<Value> positional = new ArrayList<>();
+        List<Argument> keywords = new ArrayList<>();
+        List<Argument> defaults = new ArrayList<>();
+        while (in.hasMore()) {
+            int token = in.readByte();
+            if (token == Token.POSITIONAL) {
+                positional.add(value(in));
+            } else {
+                (token == Token.KEYWORD ? keywords : defaults).add(new Argument(in.readString(), value(in)));
+            }
+        }
+        String owner = !positional.isEmpty() && positional.get(0) instanceof Value.Opaque self
+                ? Reprs.className(self.repr())
+                : null;
+        return new Call(
+                api,
+                owner,
+                Collections.unmodifiableList(positional),
+                Collections.unmodifiableList(keywords),
+                Collections.unmodifiableList(defaults),
+                truncated,
+                plan);
+    }
+
+    private static Value value(StateReader in) {
+        int token = in.readByte();
+        return switch (token) {
+            case Token.NONE -> Value.NONE;
+            case Token.TRUE -> TRUE;
+            case Token.FALSE -> FALSE;
+            case Token.NUMBER -> new Value.Numeric(in.readString());
+            case Token.STRING -> new Value.Text(Reprs.unescape(in.readString()));
+            case Token.ENUM -> enumMember(in.readString());
+            case Token.OPAQUE -> new Value.Opaque(in.readString());
+            case Token.TENSOR -> tensor(in);
+            case Token.TUPLE -> container(Kind.TUPLE, in);
+            case Token.LIST -> container(Kind.LIST, in);
+            case Token.DICT -> container(Kind.DICT, in);
+            case Token.FP4 -> container(Kind.FP4_TENSOR, in);
+            default -> throw new IllegalStateException("unknown token " + token + " in a signature");
+        };
+    }
+
+    private static Value enumMember(String repr) {
+        int at = repr.indexOf(Reprs.ENUM_VALUE);
+        return new Value.EnumMember(
+                repr.substring(0, at), repr.substring(at + Reprs.ENUM_VALUE.length(), repr.length() - 1));
+    }
+
+    private static Value tensor(StateReader in) {
+        List<Long> shape = new ArrayList<>(4);
+        for (long size = in.readLong(); size >= 0; size = in.readLong()) {
+            shape.add(size);
+        }
+        return new Value.Tensor(Collections.unmodifiableList(shape), in.readString());
+    }
+
+    private static Value container(Kind kind, StateReader in) {
+        List<Argument> items = new ArrayList<>();
+        while (in.readByte() == Token.ITEM) {
+            items.add(new Argument(in.readString(), value(in)));
+        }
+        return new Value.Container(kind, Collections.unmodifiableList(items));
+    }
+}

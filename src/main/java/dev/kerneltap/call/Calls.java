@@ -1,0 +1,92 @@
+package dev.kerneltap.call;
+
+import dev.kerneltap.log.Damage;
+import dev.kerneltap.log.Line;
+import dev.kerneltap.log.StateReader;
+import dev.kerneltap.log.StateWriter;
+import java.nio.charset.StandardCharsets;
+
+/** Where the blocks of one log end up: it numbers them, pairs each with its plan, and passes them on. */
+final class Calls {
+    /** Blocks above this size are rare, and only {@link #MAX_LARGE} may be open in one log, which bounds its state. */
+    static final int LARGE = 8 * 1024;
+
+    private static final int MAX_LARGE = 32;
+    private static final int EXCERPT = 1024;
+
+    private final CallReceiver receiver;
+    private final Plans plans = new Plans();
+    private long ordinal;
+    private int large;
+
+    Calls(CallReceiver receiver) {
+        this.receiver = receiver;
+    }
+
+    Plans plans() {
+        return plans;
+    }
+
+    long nextOrdinal() {
+        return ordinal++;
+    }
+
+    /** Counts a block that has grown past {@link #LARGE}, and returns whether there is room for it. */
+    boolean admitLarge() {
+        return ++large <= MAX_LARGE;
+    }
+
+    void complete(Block block, Site site, boolean truncated) {
+        byte[] bytes = block.bytes();
+        byte[] plan = null;
+        if (!block.self().isEmpty()) {
+            if (block.role() == Block.Role.USES_PLAN) {
+                plan = plans.get(site.writer(), block.self());
+            } else if (block.role() == Block.Role.PLAN && !truncated) {
+                plans.put(site.writer(), block.self(), bytes);
+            } else {
+                plans.forget(site.writer(), block.self());
+            }
+        }
+        release(block);
+        receiver.call(new Signature(bytes, plan, truncated), site);
+    }
+
+    void reject(Damage damage, Block block, Site site, Line line) {
+        // The wrapper has been planned again, and its runs must not be paired with the plan before.
+        if (block.role() != Block.Role.USES_PLAN && !block.self().isEmpty()) {
+            plans.forget(site.writer(), block.self());
+        } else if (block.role() == Block.Role.PLAN && damage != Damage.LEVEL_ONE) {
+            plans.forget(site.writer());
+        }
+        String call = block.api() + (line.length() == 0 ? "" : ": ");
+        release(block);
+        StateWriter excerpt = new StateWriter().append(call.getBytes(StandardCharsets.UTF_8));
+        receiver.rejected(damage, site, excerpt.append(line.copy(EXCERPT)).toBytes());
+    }
+
+    /** Rejects a line that belongs to no block. */
+    void reject(Damage damage, String writer, Line line) {
+        receiver.rejected(damage, new Site(nextOrdinal(), writer, line.number(), null), line.copy(EXCERPT));
+    }
+
+    void foreignBlock() {
+        receiver.foreignBlock();
+    }
+
+    private void release(Block block) {
+        large -= block.size() > LARGE ? 1 : 0;
+        block.release();
+    }
+
+    void save(StateWriter out) {
+        out.writeLong(ordinal).writeLong(large);
+        plans.save(out);
+    }
+
+    void load(StateReader in) {
+        ordinal = in.readLong();
+        large = in.readInt();
+        plans.load(in);
+    }
+}

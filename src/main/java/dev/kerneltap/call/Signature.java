@@ -1,0 +1,103 @@
+package dev.kerneltap.call;
+
+import dev.kerneltap.log.StateReader;
+import dev.kerneltap.log.StateWriter;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call and its plan in canonical bytes. Equal calls have equal signatures, so a repeat is recognised with no object
+ * built for it. It is comparable so that a hash map stays fast even on calls whose hashes collide.
+ */
+public final class Signature implements Comparable<Signature> {
+    private static final byte[] NO_PLAN = new byte[0];
+
+    private final byte[] call;
+    private final byte[] plan;
+    private final boolean truncated;
+    private final int hash;
+
+    Signature(byte[] call, byte @Nullable [] plan, boolean truncated) {
+        this.call = call;
+        this.plan = plan == null ? NO_PLAN : plan;
+        this.truncated = truncated;
+        this.hash = hash(this.plan, hash(call, truncated ? 1 : 0));
+    }
+
+    /** Takes four bytes a round, with a multiplier large enough that neighbouring sizes do not cancel out. */
+    private static int hash(byte[] bytes, int seed) {
+        int hash = seed;
+        int i = 0;
+        for (; i + 3 < bytes.length; i += 4) {
+            int word = (bytes[i] << 24) + (bytes[i + 1] << 16) + (bytes[i + 2] << 8) + bytes[i + 3];
+            hash = Integer.rotateLeft((hash ^ word) * 0x9e3779b1, 13);
+        }
+        for (; i < bytes.length; i++) {
+            hash = (hash ^ bytes[i]) * 0x9e3779b1;
+        }
+        return hash;
+    }
+
+    /** Builds the call. Each use builds it anew. */
+    public Call call() {
+        Call planned = plan.length == 0 ? null : CallDecoder.decode(plan, false, null);
+        return CallDecoder.decode(call, truncated, planned);
+    }
+
+    public String api() {
+        return new StateReader(call).readString();
+    }
+
+    /** 128 bits of the SHA-256 of the stored form, as 32 hex digits. */
+    public String id() {
+        StateWriter stored = new StateWriter();
+        save(stored);
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(stored.toBytes()), 0, 16);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+
+    /** How many bytes it holds. */
+    public int size() {
+        return call.length + plan.length;
+    }
+
+    public void save(StateWriter out) {
+        out.writeBytes(call).writeBytes(plan).writeBoolean(truncated);
+    }
+
+    public static Signature load(StateReader in) {
+        return new Signature(in.readBytes(), in.readBytes(), in.readBoolean());
+    }
+
+    @Override
+    public int compareTo(Signature other) {
+        int order = Arrays.compare(call, other.call);
+        order = order != 0 ? order : Arrays.compare(plan, other.plan);
+        return order != 0 ? order : Boolean.compare(truncated, other.truncated);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Signature that
+                && hash == that.hash
+                && truncated == that.truncated
+                && Arrays.equals(call, that.call)
+                && Arrays.equals(plan, that.plan);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return call().toString();
+    }
+}

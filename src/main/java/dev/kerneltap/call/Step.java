@@ -1,0 +1,24 @@
+package dev.kerneltap.call;
+
+import dev.kerneltap.log.Damage;
+import org.jspecify.annotations.Nullable;
+
+/** What a parser made of one line. */
+enum Step {
+    /** The line is part of the block. */
+    TAKEN(null),
+    /** The line is part of the block, but the parser's state is as it was. */
+    PASSED(null),
+    /** The line is someone else's. */
+    FOREIGN(null),
+    TORN(Damage.TORN_BLOCK),
+    BAD_TENSOR(Damage.BAD_TENSOR),
+    TOO_DEEP(Damage.NESTED_TOO_DEEP),
+    TOO_LARGE(Damage.BLOCK_TOO_LARGE);
+
+    final @Nullable Damage damage;
+
+    Step(@Nullable Damage damage) {
+        this.damage = damage;
+    }
+}

@@ -1,0 +1,231 @@
+package dev.kerneltap.call;
+
+import dev.kerneltap.log.Damage;
+import dev.kerneltap.log.Line;
+import dev.kerneltap.log.StateReader;
+import dev.kerneltap.log.StateWriter;
+import java.util.Arrays;
+
+/**
+ * Finds the blocks in the lines of one process. A call is complete at {@code Output value:}, at a rule or at the next
+ * header, since a call that raises has no output and a nested call comes before its caller's.
+ */
+final class Writer {
+    private static final Line NO_LINE = Line.of("", 0);
+    private static final byte[] TRACEBACK = Line.ascii("Traceback (most recent call last):");
+
+    /** The names are stored. */
+    private enum Mode {
+        BETWEEN_BLOCKS,
+        AFTER_RULE,
+        ARGUMENTS,
+        OUTPUT,
+        /** In a block that is not FlashInfer's, or that has been rejected. */
+        SKIPPING,
+        /** In a block whose header is missing. */
+        HEADLESS
+    }
+
+    private final String name;
+    private final Calls calls;
+    private final Block block = new Block();
+    private Mode mode = Mode.BETWEEN_BLOCKS;
+    private boolean ruled;
+    private long ordinal;
+    private long headerLine;
+    private long loggedAt;
+
+    Writer(String name, Calls calls) {
+        this.name = name;
+        this.calls = calls;
+    }
+
+    String name() {
+        return name;
+    }
+
+    boolean isIdle() {
+        return mode == Mode.BETWEEN_BLOCKS;
+    }
+
+    boolean isInCall() {
+        return mode == Mode.ARGUMENTS;
+    }
+
+    boolean isBetweenValues() {
+        return block.isBetweenValues();
+    }
+
+    /** Takes a trimmed line, which {@code indent} bytes of white space led. */
+    Step take(Line line, int indent) {
+        int last = line.last();
+        // A progress bar leaves its line open, so the logger's next write can start in the middle of one.
+        if (last == '=' && line.endsWith(Syntax.RULE)) {
+            endCall(line, line.length() - Syntax.RULE.length);
+            mode = Mode.AFTER_RULE;
+            return Step.TAKEN;
+        }
+        if (last == ':' && line.endsWith(Syntax.OUTPUT)) {
+            if (mode == Mode.ARGUMENTS) {
+                block.endOpenRepr();
+            }
+            endCall(line, line.length() - Syntax.OUTPUT.length);
+            mode = Mode.OUTPUT;
+            return Step.TAKEN;
+        }
+        int first = line.byteAt(0);
+        if ((first == '[' || first == 'F' || first == 'S') && header(line)) {
+            return Step.TAKEN;
+        }
+        return mode == Mode.ARGUMENTS ? argument(line, indent) : outsideArguments(line);
+    }
+
+    private boolean header(Line line) {
+        int at = Syntax.afterTime(line);
+        if (line.has(at, Syntax.CALL)) {
+            boolean afterRule = mode == Mode.AFTER_RULE;
+            endCall(line, 0);
+            mode = Mode.ARGUMENTS;
+            ruled = afterRule;
+            ordinal = calls.nextOrdinal();
+            headerLine = line.number();
+            loggedAt = Syntax.time(line);
+            if (block.open(line, at + Syntax.CALL.length) == Step.TORN) {
+                abandon(Damage.TORN_BLOCK, line);
+            }
+        } else if (line.has(at, Syntax.SGLANG_CALL)) {
+            endCall(line, 0);
+            mode = Mode.SKIPPING;
+            calls.foreignBlock();
+        } else if (line.has(at, Syntax.BANNER)) {
+            endCall(line, 0);
+            mode = Mode.BETWEEN_BLOCKS;
+            calls.plans().forget(name);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private Step argument(Line line, int indent) {
+        boolean wasSmall = block.size() <= Calls.LARGE;
+        if (!line.terminated() && block.isBetweenValues()) {
+            // The input ends in a label or a heading, which is between two values all the same.
+            return Step.FOREIGN;
+        }
+        Step step = block.take(line, indent);
+        if (wasSmall && block.size() > Calls.LARGE && !calls.admitLarge()) {
+            step = Step.TOO_LARGE;
+        }
+        if (step.damage != null) {
+            abandon(line.terminated() ? step.damage : Damage.CUT_INSIDE_VALUE, line);
+        } else if (step == Step.FOREIGN
+                && line.last() == ':'
+                && (line.is(TRACEBACK) || line.is(Syntax.SGLANG_OUTPUT))) {
+            // The call raised, and the source lines and values that follow are not its arguments.
+            endCall(line, 0);
+            mode = Mode.SKIPPING;
+        } else if (step == Step.FOREIGN && line.contains(Syntax.CALL) && !block.hasOnlyHeader()) {
+            abandon(Damage.TORN_BLOCK, line);
+        }
+        return step;
+    }
+
+    private Step outsideArguments(Line line) {
+        boolean tensorPart = Syntax.isTensorPart(line);
+        if (line.length() <= 1 || (tensorPart && mode.compareTo(Mode.OUTPUT) >= 0)) {
+            return Step.PASSED;
+        }
+        if (mode == Mode.HEADLESS && Reprs.addressIndex(line) >= 0) {
+            // The lost header may have been that of a plan.
+            calls.plans().forget(name, line.text());
+            return Step.TAKEN;
+        }
+        if (mode.compareTo(Mode.OUTPUT) <= 0 && (tensorPart || Syntax.isArgumentMarker(line))) {
+            calls.reject(Damage.NO_HEADER, name, line);
+            mode = Mode.HEADLESS;
+            return Step.TAKEN;
+        }
+        if (line.is(Syntax.SGLANG_OUTPUT)) {
+            mode = Mode.SKIPPING;
+            return Step.TAKEN;
+        }
+        if (mode != Mode.OUTPUT && !Reprs.isQuote(line.last()) && line.contains(Syntax.CALL)) {
+            calls.reject(Damage.UNKNOWN_PREFIX, name, line);
+            mode = Mode.SKIPPING;
+            return Step.TAKEN;
+        }
+        return Step.FOREIGN;
+    }
+
+    /** Ends the open call, if there is one, at a line whose first {@code junk} bytes are not the logger's marker. */
+    private void endCall(Line line, int junk) {
+        if (mode != Mode.ARGUMENTS) {
+            return;
+        }
+        if (block.isBetweenValues() && !isCutLabel(line, junk)) {
+            calls.complete(block, site(), false);
+        } else {
+            calls.reject(
+                    isLevelOne() ? Damage.LEVEL_ONE : Damage.TORN_BLOCK, block, site(), isLevelOne() ? NO_LINE : line);
+        }
+    }
+
+    /** Whether the text before a marker is the start of a label or a heading, where another write cut in. */
+    private static boolean isCutLabel(Line line, int junk) {
+        if (junk == 0) {
+            return false;
+        }
+        int name = Syntax.afterName(line);
+        byte[] start = line.copy(junk);
+        return name >= junk
+                || (name > 0 && (line.byteAt(name) == '=' || line.byteAt(name) == '[') && junk - name <= 11)
+                || Arrays.mismatch(start, Syntax.KEYWORDS) >= junk
+                || Arrays.mismatch(start, Syntax.DEFAULTS) >= junk;
+    }
+
+    private boolean isLevelOne() {
+        return block.hasOnlyHeader() && !ruled;
+    }
+
+    /** Rejects the open call, if there is one, and skips to the next block. */
+    void abandon(Damage damage, Line line) {
+        if (mode == Mode.ARGUMENTS) {
+            calls.reject(damage, block, site(), line);
+        }
+        mode = Mode.SKIPPING;
+    }
+
+    /** At the end of input, a block that stops between values is a call, though more of it may be missing. */
+    void end() {
+        if (mode == Mode.ARGUMENTS && block.isBetweenValues()) {
+            calls.complete(block, site(), true);
+        } else if (mode == Mode.ARGUMENTS) {
+            calls.reject(isLevelOne() ? Damage.LEVEL_ONE : Damage.CUT_INSIDE_VALUE, block, site(), NO_LINE);
+        }
+        mode = Mode.BETWEEN_BLOCKS;
+    }
+
+    private Site site() {
+        return new Site(ordinal, name, headerLine, loggedAt == Syntax.NO_TIME ? null : loggedAt);
+    }
+
+    void save(StateWriter out) {
+        out.writeString(mode.name());
+        if (mode == Mode.ARGUMENTS) {
+            out.writeBoolean(ruled).writeLong(ordinal).writeLong(headerLine).writeLong(loggedAt);
+            block.save(out);
+        }
+    }
+
+    void load(StateReader in) {
+        mode = Mode.valueOf(in.readString());
+        if (mode == Mode.ARGUMENTS) {
+            ruled = in.readBoolean();
+            ordinal = in.readLong();
+            headerLine = in.readLong();
+            loggedAt = in.readLong();
+            block.load(in);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.call.CallReceiver;
+import dev.kerneltap.call.Signature;
+import dev.kerneltap.call.Site;
+import dev.kerneltap.call.Totals;
+import dev.kerneltap.log.Damage;
+import dev.kerneltap.log.LogFile;
+import dev.kerneltap.log.Printable;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Counts the damage in log files, and warns of the first few places of each kind with their file and line. */
+final class DamageLog {
+    private static final int SHOWN = 10;
+
+    private final PrintWriter err;
+    private final Map<Damage, Long> counts = new EnumMap<>(Damage.class);
+    private long foreignBlocks;
+
+    DamageLog(PrintWriter err) {
+        this.err = err;
+    }
+
+    CallReceiver receiver(LogFile file, Consumer<Signature> calls) {
+        return new CallReceiver() {
+            @Override
+            public void call(Signature signature, Site site) {
+                calls.accept(signature);
+            }
+
+            @Override
+            public void rejected(Damage damage, Site site, byte[] excerpt) {
+                if (counts.merge(damage, 1L, Long::sum) <= shown(damage)) {
+                    String text = new String(excerpt, StandardCharsets.UTF_8);
+                    err.println("warning: " + Printable.of(file.name()) + ":" + site.line() + ": "
+                            + damage.explanation() + (text.isEmpty() ? "" : " [" + Printable.of(text, 120) + "]"));
+                }
+            }
+
+            @Override
+            public void foreignBlock() {
+                foreignBlocks++;
+            }
+        };
+    }
+
+    /** Some kinds are a setting of the whole log, and one place says all that there is to say. */
+    private static int shown(Damage damage) {
+        return switch (damage) {
+            case LEVEL_ONE, RAY_DEDUPLICATION, UNKNOWN_PREFIX -> 1;
+            default -> SHOWN;
+        };
+    }
+
+    /** Prints the totals that are not zero, and returns them. */
+    Totals finish() {
+        if (!counts.isEmpty()) {
+            long all = counts.values().stream().mapToLong(Long::longValue).sum();
+            err.println("warning: rejected " + all + " piece(s) of input in all: " + counts);
+        }
+        if (foreignBlocks > 0) {
+            err.println("note: skipped " + foreignBlocks + " block(s) of SGLang's own kernel logger");
+        }
+        return new Totals(0, foreignBlocks, 0, counts);
+    }
+}

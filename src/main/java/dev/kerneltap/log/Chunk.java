@@ -1,0 +1,18 @@
+package dev.kerneltap.log;
+
+/**
+ * The headers of a record whose value is the next bytes of a file, cut anywhere. Their values are decimal ASCII. A
+ * record with none of them holds whole lines.
+ */
+public final class Chunk {
+    /** The offset in the file of the value's first byte. */
+    public static final String OFFSET = "kerneltap.offset";
+
+    /** How many times the shipper has seen this path rotated or truncated. */
+    public static final String GENERATION = "kerneltap.generation";
+
+    /** Present if the file ends, for now, with this record. */
+    public static final String END = "kerneltap.end";
+
+    private Chunk() {}
+}

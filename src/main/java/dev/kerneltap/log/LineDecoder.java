@@ -1,0 +1,240 @@
+package dev.kerneltap.log;
+
+import static dev.kerneltap.log.Line.ascii;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+
+/**
+ * Turns the bytes of one log, cut anywhere, into the lines that its processes wrote. How the bytes were cut never
+ * changes what the receiver sees, and memory is bounded by {@link #MAX_LINE} whatever the input.
+ */
+public final class LineDecoder {
+    /** The longest line, in bytes. A longer one is reported and skipped. */
+    public static final int MAX_LINE = 1 << 20;
+
+    private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+    private static final byte[] STDOUT = ascii(" stdout ");
+    private static final byte[] STDERR = ascii(" stderr ");
+    private static final byte[] RAY_REPEATED = ascii("x across cluster]");
+
+    private final LineReceiver receiver;
+    private final PrefixStripper stripper;
+    private final Line line = new Line();
+    private final Fragment carry = new Fragment();
+    private final Fragment[] partials = {new Fragment(), new Fragment()};
+    private long lines;
+
+    /** The start of a line whose end has not arrived. */
+    private static final class Fragment {
+        final StateWriter bytes = new StateWriter();
+
+        /** The line's start is lost or was refused, so its rest is dropped. */
+        boolean skipping;
+
+        boolean isEmpty() {
+            return bytes.size() == 0 && !skipping;
+        }
+
+        void clear() {
+            bytes.clear();
+            skipping = false;
+        }
+    }
+
+    public LineDecoder(Prefixes prefixes, LineReceiver receiver) {
+        this.receiver = receiver;
+        this.stripper = new PrefixStripper(prefixes);
+    }
+
+    /** Feeds all of {@code input} to {@code receiver}, and then tells it of the end. */
+    public static void read(InputStream input, Prefixes prefixes, LineReceiver receiver) throws IOException {
+        LineDecoder decoder = new LineDecoder(prefixes, receiver);
+        byte[] buffer = new byte[1 << 16];
+        for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
+            decoder.feed(buffer, 0, count);
+        }
+        decoder.end();
+    }
+
+    /** Takes the log's next bytes. */
+    public void feed(byte[] bytes, int from, int to) {
+        int start = from;
+        for (int end = newline(bytes, start, to); end < to; end = newline(bytes, start, to)) {
+            endLine(bytes, start, end);
+            start = end + 1;
+        }
+        if (start < to) {
+            extend(carry, bytes, start, to, "");
+        }
+    }
+
+    /** Takes whole lines, of which the last need not have a line ending. */
+    void feedLines(byte[] bytes, int from, int to) {
+        int start = from;
+        do {
+            int end = newline(bytes, start, to);
+            endLine(bytes, start, end);
+            start = end + 1;
+        } while (start < to);
+    }
+
+    /** Takes a line, or part of one, that a shipper has already taken out of its container record. */
+    void feedUnwrapped(byte[] bytes, boolean stderr, boolean partial) {
+        lines++;
+        unwrapped(line.view(bytes, 0, bytes.length).at(lines, true), stderr, partial);
+    }
+
+    private static int newline(byte[] bytes, int from, int to) {
+        int i = from;
+        while (i < to && bytes[i] != '\n') {
+            i++;
+        }
+        return i;
+    }
+
+    private void endLine(byte[] bytes, int from, int to) {
+        if (carry.isEmpty() && to - from <= MAX_LINE) {
+            record(bytes, from, to, true);
+            return;
+        }
+        extend(carry, bytes, from, to, "");
+        if (carry.skipping) {
+            lines++;
+        } else {
+            record(carry.bytes.array(), 0, carry.bytes.size(), true);
+        }
+        carry.clear();
+    }
+
+    private void extend(Fragment fragment, byte[] bytes, int from, int to, String channel) {
+        if (fragment.skipping) {
+            return;
+        }
+        int room = MAX_LINE - fragment.bytes.size();
+        fragment.bytes.append(bytes, from, from + Math.min(to - from, room));
+        if (to - from > room) {
+            line.view(fragment.bytes.array(), 0, MAX_LINE).at(fragment == carry ? lines + 1 : lines, false);
+            receiver.damage(Damage.LINE_TOO_LONG, stripper.strip(line, channel), line);
+            fragment.clear();
+            fragment.skipping = true;
+        }
+    }
+
+    /** Takes one line of the file, which may be a container runtime's record. */
+    private void record(byte[] bytes, int from, int to, boolean terminated) {
+        line.view(bytes, from, to > from && bytes[to - 1] == '\r' ? to - 1 : to).at(++lines, terminated);
+        int first = line.byteAt(0);
+        if (first == 0xef && line.startsWith(BYTE_ORDER_MARK)) {
+            line.skip(BYTE_ORDER_MARK.length);
+            first = line.byteAt(0);
+        }
+        if (!(first == '2' && cri()) && !(first == '{' && docker())) {
+            deliver("");
+        }
+    }
+
+    /** {@code TIME stdout F text}, where {@code P} in place of {@code F} marks a part of a line. */
+    private boolean cri() {
+        int at = Markers.afterTimestamp(line);
+        boolean stderr = line.has(at, STDERR);
+        if (at == 0 || (!stderr && !line.has(at, STDOUT))) {
+            return false;
+        }
+        int tag = at + STDOUT.length;
+        int kind = line.byteAt(tag);
+        if ((kind != 'F' && kind != 'P') || line.byteAt(tag + 1) > ' ') {
+            return false;
+        }
+        line.skip(Math.min(tag + 2, line.length()));
+        unwrapped(line, stderr, kind == 'P');
+        return true;
+    }
+
+    /** {@code {"log":"text\n","stream":"stdout",...}}, where text with no line ending is a part of a line. */
+    private boolean docker() {
+        Envelope envelope = Envelope.parse(line.bytes(), line.start(), line.end());
+        if (envelope == null || !envelope.isDockerRecord()) {
+            return false;
+        }
+        byte[] text = envelope.text();
+        boolean whole = text.length > 0 && text[text.length - 1] == '\n';
+        unwrapped(line.view(text, 0, whole ? text.length - 1 : text.length).at(lines, true), envelope.stderr(), !whole);
+        return true;
+    }
+
+    private void unwrapped(Line piece, boolean stderr, boolean partial) {
+        Fragment fragment = partials[stderr ? 1 : 0];
+        String channel = stderr ? "stderr" : "";
+        if (!partial && fragment.isEmpty() && piece.length() <= MAX_LINE) {
+            deliver(channel);
+            return;
+        }
+        boolean terminated = piece.terminated();
+        extend(fragment, piece.bytes(), piece.start(), piece.end(), channel);
+        if (!partial) {
+            flush(fragment, channel, terminated);
+        }
+    }
+
+    private void flush(Fragment fragment, String channel, boolean terminated) {
+        if (fragment.bytes.size() > 0) {
+            line.view(fragment.bytes.array(), 0, fragment.bytes.size()).at(lines, terminated);
+            deliver(channel);
+        }
+        fragment.clear();
+    }
+
+    private void deliver(String channel) {
+        String writer = stripper.strip(line, channel);
+        if (stripper.sawPid() && line.contains(RAY_REPEATED)) {
+            receiver.damage(Damage.RAY_DEDUPLICATION, writer, line);
+        } else {
+            receiver.line(writer, line);
+        }
+    }
+
+    /** Delivers a last line that has no ending, and then the end of input. */
+    public void end() {
+        if (carry.bytes.size() > 0) {
+            record(carry.bytes.array(), 0, carry.bytes.size(), false);
+        }
+        carry.clear();
+        flush(partials[0], "", false);
+        flush(partials[1], "stderr", false);
+        receiver.end();
+    }
+
+    /** Drops unfinished lines, because their rest is missing. {@code midLine} also drops up to the next line ending. */
+    void discard(boolean midLine) {
+        carry.clear();
+        carry.skipping = midLine;
+        Arrays.stream(partials).forEach(Fragment::clear);
+    }
+
+    /** How many lines of the current file have been read. */
+    public long lines() {
+        return lines;
+    }
+
+    void countFrom(long count) {
+        lines = count;
+    }
+
+    void save(StateWriter out) {
+        out.writeLong(lines).writeBoolean(stripper.weakOn());
+        for (Fragment fragment : new Fragment[] {carry, partials[0], partials[1]}) {
+            out.writeBoolean(fragment.skipping).writeBytes(fragment.bytes);
+        }
+    }
+
+    void load(StateReader in) {
+        lines = in.readLong();
+        stripper.restore(in.readBoolean());
+        for (Fragment fragment : new Fragment[] {carry, partials[0], partials[1]}) {
+            fragment.skipping = in.readBoolean();
+            fragment.bytes.append(in.readBytes());
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.kerneltap.log;
+
+/**
+ * Follows the offsets that a shipper sends with the lines of one path. It drops lines that were read before, reads late
+ * ones, and tells the stream wherever a line may not continue the one before it.
+ *
+ * <p>It knows two files, the one being read and the one that had the path before, because a shipper goes on sending a
+ * rotated file under its old name.
+ */
+final class LineMark {
+    /** Where offsets count every byte, a jump above this is more than blank lines. */
+    private static final int EXACT_SLACK = 7;
+
+    private static final int EXACT_RUN = 8;
+
+    /** For this many lines after a rotation, a jump into what was read of the old file is taken for its resend. */
+    private static final int ROTATION_LINES = 20_000;
+
+    private static final byte[] ALWAYS_INDENTED = Line.ascii("shape=(");
+
+    private final StreamDecoder stream;
+    private final Line view = new Line();
+    private FileCursor current = new FileCursor();
+    private FileCursor other = new FileCursor();
+    private int linesSinceRotation;
+
+    /** How much of the file's start has just been sent again, unchanged. */
+    private long resentHead;
+
+    /** Lines in a row with nothing between them, counted from one that is indented at its source. */
+    private int exactRun;
+
+    LineMark(StreamDecoder stream) {
+        this.stream = stream;
+    }
+
+    /** Passes {@code line} on unless it was read before, in which case it returns false. */
+    boolean accept(Delivery line) {
+        long offset = line.offset;
+        if (current.hasRead(offset) || !current.continuesAt(offset)) {
+            if (isOfOtherFile(line)) {
+                FileCursor swapped = current;
+                current = other;
+                other = swapped;
+                stream.jump();
+            } else if (isOfNewFile(line)) {
+                startFile(offset);
+            } else if (current.hasRead(offset) || (linesSinceRotation < ROTATION_LINES && isOldResend(offset))) {
+                if (offset <= resentHead + FileCursor.SLACK) {
+                    resentHead = offset + line.bytes.length + 1;
+                }
+                return false;
+            }
+        }
+        read(line);
+        return true;
+    }
+
+    private boolean isOldResend(long offset) {
+        return offset > current.highest() && other.hasRead(offset) && !current.resumesAt(offset);
+    }
+
+    private boolean isOfOtherFile(Delivery line) {
+        if (other.isEmpty() || linesSinceRotation >= ROTATION_LINES || !other.resumesAt(line.offset)) {
+            return false;
+        }
+        // Within what was read of this file it is a resend, unless the first bytes say otherwise or it fits exactly.
+        return !current.hasRead(line.offset)
+                || current.head().contradicts(line.offset, line.bytes)
+                || (other.highest() < current.highest() && other.distance(line.offset) <= 1 && resentHead == 0);
+    }
+
+    private boolean isOfNewFile(Delivery line) {
+        FileHead head = current.head();
+        if (current.isEmpty() || line.bytes.length == 0) {
+            return false;
+        }
+        if (head.length() == 0) {
+            return line.offset == 0;
+        }
+        if (!head.contradicts(line.offset, line.bytes)) {
+            return false;
+        }
+        boolean oldResend = other.head().covers(line.offset) && !other.head().contradicts(line.offset, line.bytes);
+        boolean lateLine = resentHead == 0 && line.offset > 0 && head.isBlankAt(line.offset);
+        return !oldResend && !lateLine;
+    }
+
+    /** A new file that began like the old one had its first lines dropped as a resend, so they are read now. */
+    private void startFile(long offset) {
+        FileHead head = current.head();
+        byte[] start = resentHead > 0 ? head.first(Math.min(offset, resentHead)) : new byte[0];
+        other = current;
+        current = new FileCursor();
+        linesSinceRotation = 0;
+        stream.nextFile();
+        if (start.length > 0) {
+            current.read(0, start, true);
+            stream.lines(start);
+        }
+    }
+
+    private void read(Delivery line) {
+        long offset = line.offset;
+        long distance = current.distance(offset);
+        boolean contiguous = current.continuesAt(offset);
+        if (!contiguous) {
+            stream.gap(false);
+        } else if (exactRun >= EXACT_RUN && distance > EXACT_SLACK) {
+            contiguous = false;
+            stream.jump();
+        } else if (exactRun < EXACT_RUN) {
+            boolean counts = exactRun > 0 && distance <= 1;
+            boolean starts = view.view(line.bytes, 0, line.bytes.length).contains(ALWAYS_INDENTED);
+            exactRun = counts ? exactRun + 1 : starts ? 1 : 0;
+        }
+        current.read(offset, line.bytes, contiguous);
+        linesSinceRotation = Math.min(linesSinceRotation + 1, ROTATION_LINES);
+        resentHead = 0;
+        stream.deliver(line);
+    }
+
+    void save(StateWriter out) {
+        out.writeLong(linesSinceRotation).writeLong(resentHead).writeLong(exactRun);
+        current.save(out);
+        other.save(out);
+    }
+
+    void load(StateReader in) {
+        linesSinceRotation = in.readInt();
+        resentHead = in.readLong();
+        exactRun = in.readInt();
+        current = FileCursor.load(in);
+        other = FileCursor.load(in);
+    }
+}

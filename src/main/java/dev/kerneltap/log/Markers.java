@@ -1,0 +1,24 @@
+package dev.kerneltap.log;
+
+/** Text that more than one layer of line handling looks for. */
+final class Markers {
+    static final int RULE_LENGTH = 80;
+
+    /** The rule that opens and closes FlashInfer's blocks. */
+    static final byte[] RULE = Line.ascii("=".repeat(RULE_LENGTH));
+
+    private Markers() {}
+
+    /** The index after an RFC 3339 time at the start of the line, or 0 if there is none. */
+    static int afterTimestamp(Line line) {
+        if (line.byteAt(10) != 'T' || line.byteAt(4) != '-' || line.byteAt(13) != ':' || line.afterDigits(0) != 4) {
+            return 0;
+        }
+        int end = line.byteAt(19) == '.' ? line.afterDigits(20) : 19;
+        int zone = line.byteAt(end);
+        if (zone == 'Z') {
+            return end + 1;
+        }
+        return (zone == '+' || zone == '-') && line.byteAt(end + 3) == ':' && end + 6 <= line.length() ? end + 6 : 0;
+    }
+}
