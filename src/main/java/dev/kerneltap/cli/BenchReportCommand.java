@@ -1,0 +1,43 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.benchreport.BenchReport;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        description = "Turn SGLang and vLLM benchmark outputs into results.json and report.md.",
+        footerHeading = "%nExample:%n",
+        footer = "  kerneltap bench-report results/")
+final class BenchReportCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Mixin
+    HelpOption help;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "FOLDER",
+            defaultValue = "results",
+            description = "Holds results.json, and raw_outputs/ or logs/ or both (default: ${DEFAULT-VALUE}).")
+    Path folder;
+
+    @Override
+    public Integer call() throws IOException {
+        BenchReport report = BenchReport.read(folder, new FirstWarnings(spec));
+        Path results = folder.resolve(BenchReport.RESULTS);
+        Path page = folder.resolve(BenchReport.REPORT);
+        ReplacedFile.write(results, report::writeResults);
+        ReplacedFile.write(page, report::writeReport);
+        spec.commandLine()
+                .getOut()
+                .println("Wrote " + report.scenarioCount() + " scenario(s) to " + results + " and " + page);
+        return 0;
+    }
+}
