@@ -1,0 +1,148 @@
+package dev.kerneltap.streams;
+
+import dev.kerneltap.failure.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+
+/**
+ * Runs a topology until it is closed or a thread dies. Kafka Streams recovers by itself from what can be recovered
+ * from, so whatever reaches this class stops the instance and is rethrown to the caller, who exits with it.
+ */
+public final class StreamsRunner implements AutoCloseable {
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(25);
+
+    private final Cluster cluster;
+    private final KafkaStreams streams;
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private final AtomicReference<@Nullable Throwable> fatal = new AtomicReference<>();
+
+    private StreamsRunner(Cluster cluster, KafkaStreams streams) {
+        this.cluster = cluster;
+        this.streams = streams;
+        streams.setUncaughtExceptionHandler(thrown -> {
+            fatal.compareAndSet(null, thrown);
+            stopped.countDown();
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+        streams.setStateListener((now, before) -> {
+            if (now == KafkaStreams.State.ERROR) {
+                fatal.compareAndSet(null, Failure.of("Kafka Streams stopped; KERNELTAP_LOG_LEVEL=info shows why"));
+            }
+            if (now.hasCompletedShutdown()) {
+                stopped.countDown();
+            }
+        });
+    }
+
+    /**
+     * Starts {@code topology}, whose topics must exist, and returns once the definitions have been read.
+     *
+     * @param stateDir local state goes in a folder below this one that is named for the definitions topic's id, so
+     *     that state which belongs to another cluster or to a deleted capture is never taken for this one's
+     */
+    public static StreamsRunner start(Topology topology, Cluster cluster, Path stateDir) {
+        Path folder =
+                stateDir.resolve("topic-" + Topics.id(cluster, cluster.names().definitions()));
+        Map<String, Object> settings = StreamsSettings.of(cluster, folder);
+        StreamsRunner runner;
+        try {
+            Files.createDirectories(folder);
+            runner = new StreamsRunner(cluster, new KafkaStreams(topology, new StreamsConfig(settings)));
+        } catch (IOException | ProcessorStateException e) {
+            throw Failure.of("cannot keep state in " + stateDir + "; give --state-dir a writable folder", e);
+        } catch (KafkaException e) {
+            if (e instanceof StreamsException && String.valueOf(e.getMessage()).contains("same state directory")) {
+                throw Failure.of(
+                        "another kerneltap is using the state in " + stateDir
+                                + "; give each instance its own --state-dir",
+                        e);
+            }
+            throw cluster.explain(e);
+        }
+        try {
+            runner.streams.start();
+        } catch (KafkaException e) {
+            runner.close();
+            throw runner.explain(e);
+        }
+        return runner;
+    }
+
+    /** False only after a fatal error: a rebalance, a restore or a broker that is down is no reason to restart. */
+    public boolean alive() {
+        return fatal.get() == null;
+    }
+
+    /** Whether this instance has its partitions and is processing them. */
+    public boolean ready() {
+        return alive() && streams.state() == KafkaStreams.State.RUNNING;
+    }
+
+    /** Throws what stopped the application, if anything has. */
+    public void check() {
+        Throwable thrown = fatal.get();
+        if (thrown != null) {
+            throw explain(thrown);
+        }
+    }
+
+    /** Waits until the application is closed, or throws what stopped it. */
+    public void await() throws InterruptedException {
+        stopped.await();
+        check();
+    }
+
+    /** Commits and stops. A static member keeps its partitions for its restart; any other hands them over at once. */
+    @Override
+    public void close() {
+        boolean staticMember = cluster.kafkaSettings().keySet().stream()
+                .anyMatch(key -> key.endsWith(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
+        streams.close(CloseOptions.timeout(CLOSE_TIMEOUT)
+                .withGroupMembershipOperation(
+                        staticMember
+                                ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
+                                : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+        stopped.countDown();
+    }
+
+    /** Trouble with the cluster or the disk gets a sentence. Anything else is a bug, and keeps its stack trace. */
+    private RuntimeException explain(Throwable thrown) {
+        Throwable root = thrown;
+        while (!(root instanceof Failure) && root.getCause() != null) {
+            root = root.getCause();
+        }
+        if (root instanceof FencedInstanceIdException) {
+            return Failure.of(
+                    "another instance has taken over this one's group.instance.id; give each its own", thrown);
+        }
+        if (String.valueOf(root.getMessage()).contains("has invalid partitions")) {
+            return Failure.of(
+                    "the number of partitions of " + cluster.names().logs()
+                            + " has changed, which moves logs away from their"
+                            + " state; start a new capture with another --topic-prefix",
+                    thrown);
+        }
+        boolean expected = root instanceof Failure
+                || root instanceof KafkaException
+                || root instanceof IOException
+                || root instanceof RocksDBException;
+        return expected ? cluster.explain(thrown) : new IllegalStateException("the topology failed", thrown);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.kerneltap.streams;
+
+import dev.kerneltap.failure.Failure;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.DefaultProductionExceptionHandler;
+import org.apache.kafka.streams.errors.LogAndFailExceptionHandler;
+import org.apache.kafka.streams.errors.LogAndFailProcessingExceptionHandler;
+
+/** The application's Kafka Streams settings: defaults that the user may change, and fixed ones that they may not. */
+final class StreamsSettings {
+    /** Streams hands a plain client setting to the clients that know it, and lets a prefixed one override it. */
+    private static final Map<String, Object> DEFAULTS = Map.ofEntries(
+            Map.entry(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1_000),
+            Map.entry(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20),
+            Map.entry(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, SharedRocksMemory.class),
+            Map.entry(StreamsConfig.ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG, true),
+            Map.entry(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false),
+            Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 5_000),
+            Map.entry(StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG), Cluster.MAX_RECORD_BYTES),
+            Map.entry(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000),
+            Map.entry(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000),
+            // Logs compress about twenty times, so this is what bounds a poll's memory.
+            Map.entry(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20),
+            Map.entry(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 15_000),
+            Map.entry(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000));
+
+    /** A record that is skipped, or processed twice, leaves the signed counts wrong for good. */
+    private static final Map<String, String> FIXED = Map.of(
+            "processing.guarantee", StreamsConfig.EXACTLY_ONCE_V2,
+            "group.protocol", "classic",
+            "processing.exception.handler", LogAndFailProcessingExceptionHandler.class.getName(),
+            "deserialization.exception.handler", LogAndFailExceptionHandler.class.getName(),
+            "production.exception.handler", DefaultProductionExceptionHandler.class.getName());
+
+    /** Client settings that Streams chooses well, and that a client.properties written for other tools often has. */
+    private static final Pattern LEFT_TO_STREAMS = Pattern.compile(
+            "((main\\.|restore\\.|global\\.)?consumer\\.|producer\\.)?(auto\\.offset\\.reset|isolation\\.level|enable\\.auto\\.commit|acks|enable\\.idempotence)");
+
+    private StreamsSettings() {}
+
+    static Map<String, Object> of(Cluster cluster, Path stateDir) {
+        Map<String, String> fixed = new HashMap<>(FIXED);
+        fixed.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.names().applicationId());
+
+        Map<String, Object> settings = new HashMap<>(DEFAULTS);
+        settings.putAll(Cluster.producerDefaults());
+        cluster.kafkaSettings().forEach((key, value) -> {
+            String required = fixed.get(key.replaceFirst("^default\\.", ""));
+            if (required != null && !required.equals(value)) {
+                throw Failure.usage(key + " is set to " + value + ", but kerneltap's counts are right only with "
+                        + required + "; remove the setting");
+            }
+            if (!LEFT_TO_STREAMS.matcher(key).matches()) {
+                settings.put(key, value);
+            }
+        });
+        settings.putAll(fixed);
+        settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers());
+        settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
+        return settings;
+    }
+}

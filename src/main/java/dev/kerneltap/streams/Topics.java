@@ -1,0 +1,129 @@
+package dev.kerneltap.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kerneltap.failure.Failure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** Creates a capture's missing topics, and refuses existing ones whose settings would lose data. It alters none. */
+public final class Topics {
+    private static final Duration PROPAGATION = Duration.ofSeconds(30);
+
+    private Topics() {}
+
+    /** Ensures the topics named, or all of the capture's if none is. */
+    public static void ensure(Cluster cluster, String... topics) {
+        List<TopicLayout> layouts = TopicLayout.all(cluster.names()).stream()
+                .filter(layout -> topics.length == 0 || List.of(topics).contains(layout.name()))
+                .toList();
+        try (Admin admin = cluster.connect()) {
+            // Asking first lets a principal with no right to create use topics that were made for it.
+            Set<String> existing = cluster.await(admin.listTopics().names());
+            create(
+                    cluster,
+                    admin,
+                    layouts.stream()
+                            .filter(layout -> !existing.contains(layout.name()))
+                            .toList());
+            List<String> faults = new ArrayList<>();
+            List<String> remedies = new ArrayList<>();
+            for (TopicLayout layout : layouts) {
+                ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, layout.name());
+                Config config = onceKnown(
+                        cluster,
+                        () -> admin.describeConfigs(List.of(topic)).values().get(topic));
+                check(cluster, layout, config, faults, remedies);
+            }
+            if (!faults.isEmpty()) {
+                throw Failure.of(String.join("; ", faults) + "; mend that with: " + String.join(" && ", remedies));
+            }
+        }
+    }
+
+    /** What tells {@code topic} from one of the same name in another cluster, or from one that was deleted. */
+    static String id(Cluster cluster, String topic) {
+        try (Admin admin = cluster.connect()) {
+            return onceKnown(
+                            cluster,
+                            () -> admin.describeTopics(List.of(topic))
+                                    .topicNameValues()
+                                    .get(topic))
+                    .topicId()
+                    .toString();
+        }
+    }
+
+    private static void create(Cluster cluster, Admin admin, List<TopicLayout> missing) {
+        List<NewTopic> topics = missing.stream()
+                .map(layout -> layout.toNewTopic(cluster.partitions(), cluster.replication()))
+                .toList();
+        admin.createTopics(topics).values().forEach((name, created) -> {
+            try {
+                cluster.await(created);
+            } catch (Failure failure) {
+                if (failure.getCause() instanceof AuthorizationException) {
+                    throw Failure.of(
+                            "the topic " + name + " is missing or hidden from this user, who may not create it; grant"
+                                    + " the ACLs that docs/deployment.md lists",
+                            failure.getCause());
+                }
+                if (!(failure.getCause() instanceof TopicExistsException)) {
+                    throw failure;
+                }
+            }
+        });
+    }
+
+    private static void check(
+            Cluster cluster, TopicLayout layout, Config config, List<String> faults, List<String> remedies) {
+        List<String> changes = new ArrayList<>();
+        for (TopicLayout.Requirement requirement : layout.required()) {
+            ConfigEntry found = config.get(requirement.setting());
+            if (found != null && found.value() != null && !requirement.accepts().test(found.value())) {
+                faults.add("the topic " + layout.name() + " has " + requirement.setting() + "=" + found.value()
+                        + ", so " + requirement.otherwise());
+                changes.add(requirement.setting() + "=" + requirement.value());
+            }
+        }
+        if (!changes.isEmpty()) {
+            boolean secured = !cluster.kafkaSettings()
+                    .getOrDefault("security.protocol", "PLAINTEXT")
+                    .equals("PLAINTEXT");
+            remedies.add("kafka-configs.sh --bootstrap-server " + cluster.bootstrapServers()
+                    + (secured ? " --command-config client.properties" : "")
+                    + " --alter --entity-type topics --entity-name " + layout.name() + " --add-config "
+                    + String.join(",", changes));
+        }
+    }
+
+    /** A broker learns of a new topic a moment after the controller has created it. */
+    private static <T> T onceKnown(Cluster cluster, Supplier<@Nullable KafkaFuture<T>> request) {
+        long deadline = System.nanoTime() + PROPAGATION.toNanos();
+        while (true) {
+            try {
+                return cluster.await(requireNonNull(request.get()));
+            } catch (Failure failure) {
+                if (!(failure.getCause() instanceof UnknownTopicOrPartitionException)
+                        || System.nanoTime() - deadline > 0) {
+                    throw failure;
+                }
+                LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
+            }
+        }
+    }
+}
