@@ -1,5 +1,6 @@
 package dev.kerneltap.definition;
 
+import dev.kerneltap.log.Printable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.kerneltap.definition;
 
+import dev.kerneltap.log.Printable;
+
 /** Bytes that are not a usable definition. The message is a clause that names the fault and the remedy. */
 public final class InvalidDefinitionException extends Exception {
     private static final long serialVersionUID = 1L;

@@ -1,0 +1,79 @@
+package dev.kerneltap.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kerneltap.disk.DurableFiles;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.report.Capture;
+import dev.kerneltap.report.HtmlReport;
+import dev.kerneltap.report.JsonReport;
+import dev.kerneltap.report.Report;
+import dev.kerneltap.report.TextReport;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        description = "Show what ran, how often, and why a call did not match, from log files or a live capture.",
+        sortOptions = false,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  kerneltap report --log-file api.log --trace-dir traces --html report.html",
+            "  kerneltap report --bootstrap-server localhost:9092 --json"
+        })
+final class ReportCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private SourceOptions source;
+
+    @Option(names = "--json", description = "Print one JSON object instead of tables.")
+    private boolean json;
+
+    @Option(
+            names = "--html",
+            paramLabel = "FILE",
+            description = "Also write one self-contained page, with sortable tables and histograms.")
+    private @Nullable Path page;
+
+    @Mixin
+    HelpOption help;
+
+    @Override
+    public Integer call() throws IOException {
+        if (page != null && Files.isDirectory(page)) {
+            throw Failure.usage(page + " is a folder; give --html the name of a file");
+        }
+        Capture capture = source.read(spec);
+        Report report = Report.of(capture);
+        spec.commandLine().getOut().print(json ? JsonReport.of(report) : TextReport.of(report));
+        spec.commandLine().getOut().flush();
+        SourceOptions.requireCalls(capture);
+        if (page != null) {
+            write(page, HtmlReport.of(report).getBytes(UTF_8));
+            spec.commandLine().getErr().println("wrote " + page);
+        }
+        return 0;
+    }
+
+    /** In place, so that the page may be a link or a pipe. It is cheap to make again. */
+    private static void write(Path page, byte[] html) {
+        try {
+            Path folder = page.toAbsolutePath().getParent();
+            if (folder != null && !Files.isDirectory(folder)) {
+                Files.createDirectories(folder);
+            }
+            Files.write(page, html);
+        } catch (IOException e) {
+            throw Failure.of("cannot write " + page + ": " + DurableFiles.reason(e) + "; give --html another path", e);
+        }
+    }
+}

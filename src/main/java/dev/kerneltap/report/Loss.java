@@ -1,0 +1,29 @@
+package dev.kerneltap.report;
+
+import dev.kerneltap.call.Totals;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Input that is in none of a report's tables, and why. */
+record Loss(String what, long count, String explanation) {
+    static List<Loss> all(Totals totals) {
+        List<Loss> losses = new ArrayList<>();
+        totals.rejected()
+                .forEach((damage, count) ->
+                        losses.add(new Loss("rejected: " + Words.symbol(damage), count, damage.explanation())));
+        if (totals.capped() > 0) {
+            losses.add(new Loss(
+                    "capped",
+                    totals.capped(),
+                    "calls with new shapes, after their API had reached the ledger's cap; they are counted in the"
+                            + " total only, so raise the cap or report from the log files"));
+        }
+        if (totals.foreignBlocks() > 0) {
+            losses.add(new Loss(
+                    "skipped",
+                    totals.foreignBlocks(),
+                    "blocks of SGLang's own kernel logger, which are not FlashInfer calls"));
+        }
+        return losses;
+    }
+}

@@ -1,0 +1,21 @@
+package dev.kerneltap.report;
+
+import java.util.Locale;
+
+/** Numbers and names as the report shows them, in every locale alike. */
+final class Words {
+    private Words() {}
+
+    static String number(long value) {
+        return String.format(Locale.ROOT, "%,d", value);
+    }
+
+    static String count(long value, String noun) {
+        return number(value) + " " + noun + (value == 1 ? "" : "s");
+    }
+
+    /** A constant's name as JSON has it. */
+    static String symbol(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+}
