@@ -1,5 +1,6 @@
 package dev.kerneltap.cli;
 
+import dev.kerneltap.log.Printable;
 import java.io.PrintWriter;
 import java.util.function.Consumer;
 import picocli.CommandLine.Model.CommandSpec;
@@ -19,7 +20,7 @@ final class FirstWarnings implements Consumer<String> {
     public void accept(String warning) {
         count++;
         if (count <= MOST) {
-            err.println("warning: " + warning.replaceAll("\\p{Cc}", "?"));
+            err.println("warning: " + Printable.of(warning));
         } else if (count == MOST + 1) {
             err.println("warning: there are more warnings; only the first " + MOST + " are shown");
         }

@@ -1,6 +1,7 @@
 package dev.kerneltap.cli;
 
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.log.Printable;
 import dev.kerneltap.replay.Dumps;
 import dev.kerneltap.replay.Replay;
 import java.io.IOException;
@@ -83,7 +84,7 @@ final class ReplayCommand implements Callable<Integer> {
         Dumps dumps = Dumps.read(files, new FirstWarnings(spec));
         PrintWriter out = spec.commandLine().getOut();
         out.println(files.stream()
-                .map(file -> "'" + file.toString().replaceAll("\\p{Cc}", "?") + "'")
+                .map(file -> "'" + Printable.of(file.toString()) + "'")
                 .collect(Collectors.joining(", ", "Replay files: [", "]")));
         return new Replay(settings, out, spec.commandLine().getErr()).run(dumps, start, count) ? 0 : 1;
     }

@@ -1,0 +1,76 @@
+package dev.kerneltap.engine;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * Writes the output of {@code spec-decode}. Its keys are sorted, which puts the summaries before the records that they
+ * are made from, so the records wait on disk as the start of an object and are copied in after the summaries.
+ */
+public final class SpecDecodeFile implements EngineReceiver {
+    private final SeekableByteChannel spool;
+    private final JsonGenerator records;
+    private final WindowSummary summary = new WindowSummary();
+
+    /** {@code spool} is an empty scratch file, which the caller closes. */
+    public SpecDecodeFile(SeekableByteChannel spool) throws IOException {
+        this.spool = spool;
+        this.records = IndentedJson.to(Channels.newOutputStream(spool));
+        records.writeStartObject();
+        records.writeArrayFieldStart("records");
+    }
+
+    @Override
+    public void window(Window window) {
+        summary.add(window);
+        try {
+            records.writeStartObject();
+            IndentedJson.number(records, "accept_pct", window.acceptPercent());
+            records.writeStringField("clock", window.clock());
+            IndentedJson.number(records, "decode_ms", window.decodeMillis());
+            IndentedJson.number(records, "engine", window.engine());
+            IndentedJson.number(records, "mean_accept_length", window.meanAcceptLength());
+            IndentedJson.number(records, "running", window.running());
+            IndentedJson.number(records, "waiting", window.waiting());
+            records.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public boolean isEmpty() {
+        return summary.isEmpty();
+    }
+
+    /** Writes the whole document. Nothing may be added after this. */
+    public void finish(String source, OutputStream out) throws IOException {
+        records.writeEndArray();
+        records.writeStringField("source", source);
+        records.writeEndObject();
+        records.writeRaw('\n');
+        records.close();
+        try (JsonGenerator head = IndentedJson.to(out)) {
+            head.writeStartObject();
+            summary.writeFields(head);
+            head.writeRaw(',');
+        }
+        Channels.newInputStream(spool.position("{".length())).transferTo(out);
+    }
+
+    /** An object with just the summaries. */
+    public String summaryText() throws IOException {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try (JsonGenerator json = IndentedJson.to(text)) {
+            json.writeStartObject();
+            summary.writeFields(json);
+            json.writeEndObject();
+        }
+        return text.toString(StandardCharsets.UTF_8);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.kerneltap.engine;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+
+/** Writes the output of {@code steps} as the steps are found. Only the line numbers of skipped blocks are kept. */
+public final class StepsFile implements EngineReceiver {
+    private final JsonGenerator json;
+    private final Consumer<String> warnings;
+    private final LongStream.Builder skipped = LongStream.builder();
+    private long skippedCount;
+    private long stepCount;
+
+    public StepsFile(OutputStream out, Consumer<String> warnings) throws IOException {
+        this.json = IndentedJson.to(out);
+        this.warnings = warnings;
+        json.writeStartObject();
+        json.writeStringField("displayTimeUnit", "ms");
+        json.writeArrayFieldStart("steps");
+    }
+
+    @Override
+    public void step(Step step) {
+        try {
+            write(step);
+            stepCount++;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void write(Step step) throws IOException {
+        json.writeStartObject();
+        IndentedJson.number(json, "step_id", step.id());
+        json.writeNumberField("total_requests_num", step.totalRequests());
+        json.writeNumberField("total_num_scheduled_tokens", step.totalTokens());
+        write("context_lens", step.contextLengths());
+        write("tokens", step.tokens());
+        json.writeNumberField("prefill_request_num", step.prefill().requests());
+        json.writeNumberField("prefill_tokens", step.prefill().tokens());
+        json.writeNumberField("decode_request_num", step.decode().requests());
+        json.writeNumberField("decode_tokens", step.decode().tokens());
+        IndentedJson.number(json, "model_forward_time", step.forwardMillis());
+        IndentedJson.number(json, "duration", step.durationMillis());
+        if (step.engine() != null) {
+            json.writeNumberField("engine", step.engine());
+        }
+        if (step.cachedTokens() != null) {
+            json.writeNumberField("cached_tokens", step.cachedTokens());
+        }
+        if (step.sampled()) {
+            json.writeBooleanField("sampled", true);
+        }
+        json.writeEndObject();
+    }
+
+    private void write(String name, List<Long> values) throws IOException {
+        json.writeArrayFieldStart(name);
+        for (long value : values) {
+            json.writeNumber(value);
+        }
+        json.writeEndArray();
+    }
+
+    @Override
+    public void skipped(long line, String writer, String reason) {
+        skipped.add(line);
+        skippedCount++;
+        warnings.accept("skipped the block at line " + line + ": " + reason);
+    }
+
+    @Override
+    public void fragment(long line, String writer, String reason) {
+        warnings.accept("skipped line " + line + ": " + reason);
+    }
+
+    /** Ends the document. Nothing may be added after this. */
+    public void finish() throws IOException {
+        json.writeEndArray();
+        if (skippedCount > 0) {
+            json.writeArrayFieldStart("skipped");
+            for (long line : skipped.build().sorted().toArray()) {
+                json.writeStartObject();
+                json.writeNumberField("line", line);
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        }
+        json.writeEndObject();
+        json.writeRaw('\n');
+        json.close();
+    }
+
+    public long stepCount() {
+        return stepCount;
+    }
+
+    public long skippedCount() {
+        return skippedCount;
+    }
+}

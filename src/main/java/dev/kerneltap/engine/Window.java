@@ -1,0 +1,21 @@
+package dev.kerneltap.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a server reported of speculative decoding over one logging interval. What it did not print is null.
+ *
+ * @param line where the acceptance figures are in the log
+ * @param clock the date and time, as printed
+ * @param engine -1 for several engines together; null if vLLM's line about the engine is missing
+ */
+public record Window(
+        long line,
+        String writer,
+        @Nullable String clock,
+        @Nullable Integer engine,
+        @Nullable Long running,
+        @Nullable Long waiting,
+        @Nullable Double decodeMillis,
+        @Nullable Double meanAcceptLength,
+        @Nullable Double acceptPercent) {}

@@ -1,0 +1,141 @@
+package dev.kerneltap.engine;
+
+import static dev.kerneltap.engine.ServerLines.everyForm;
+import static dev.kerneltap.engine.ServerLines.metrics;
+import static dev.kerneltap.engine.ServerLines.prefixed;
+import static dev.kerneltap.engine.ServerLines.throughput;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.kerneltap.cli.ToolRun;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class EngineCommandsTest {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    @TempDir
+    Path folder;
+
+    private Path output() {
+        return folder.resolve("out.json");
+    }
+
+    private JsonNode written() throws IOException {
+        return JSON.readTree(output().toFile());
+    }
+
+    private ToolRun steps(byte[] log) throws IOException {
+        return ToolRun.of("steps", "--log_file", Files.write(folder.resolve("log"), log), "--output_file", output());
+    }
+
+    private ToolRun specDecode(byte[] log) throws IOException {
+        return ToolRun.of("spec-decode", "--engine-log", Files.write(folder.resolve("log"), log), "--output", output());
+    }
+
+    private static byte[] gzip(String text) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(bytes)) {
+            out.write(text.getBytes(UTF_8));
+        }
+        return bytes.toByteArray();
+    }
+
+    @Test
+    void stepsWritesEachStepAndListsWhatItSkipped() throws IOException {
+        ToolRun run = steps(everyForm().getBytes(UTF_8));
+        assertThat(run.status()).isZero();
+        assertThat(run.err()).contains("warning: skipped the block at line 11", "6 step(s)");
+        assertThat(written().at("/skipped").toString()).isEqualTo("[{\"line\":11}]");
+        assertThat(written().at("/steps/4")).isEqualTo(JSON.readTree("""
+                {"step_id": 1, "total_requests_num": 7, "total_num_scheduled_tokens": 7, "context_lens": [],
+                 "tokens": [], "prefill_request_num": 0, "prefill_tokens": 0, "decode_request_num": 7,
+                 "decode_tokens": 7, "model_forward_time": null, "duration": null, "engine": 2, "sampled": true}"""));
+    }
+
+    @Test
+    void specDecodeSummarisesEachEngineWithUnpairedWindowsLast() throws IOException {
+        String clock = "03-14 10:00:00";
+        StringBuilder log = new StringBuilder(metrics(clock, "140.0"));
+        for (String rate : List.of("10.0", "40.0", "10.0", "nan")) {
+            log.append(throughput(clock, "Engine 002")).append(metrics(clock, rate));
+        }
+        ToolRun run = specDecode(log.toString().getBytes(UTF_8));
+        JsonNode file = written();
+        assertThat(file.at("/per_engine").findValuesAsText("engine")).containsExactly("2", "null");
+        assertThat(file.at("/per_engine/0/accept_pct")).isEqualTo(JSON.readTree("""
+                {"n": 3, "mean": 20.0, "min": 10.0, "p50": 10.0, "p95": 37.0, "max": 40.0, "distinct_value_count": 2}"""));
+        assertThat(file.at("/per_engine/0/decode_ms/mean").isNull()).isTrue();
+        assertThat(file.at("/data_sanity/accept_pct/within_0_100").asText()).isEqualTo("false");
+        assertThat(file.at("/data_sanity/invariants/all_records_have_engine").asText())
+                .isEqualTo("false");
+        assertThat(file.at("/records")).hasSize(5);
+        assertKeysSorted(file);
+        assertThat(Files.readString(output()))
+                .contains("\n  ],\n  \"records\": [\n    {\n      \"accept_pct\": 140.0,");
+        assertThat(JSON.readTree(run.out())).isEqualTo(((ObjectNode) file).retain("per_engine", "data_sanity"));
+    }
+
+    private static void assertKeysSorted(JsonNode value) {
+        assertThat(value.propertyStream().map(property -> property.getKey()).toList())
+                .isSorted();
+        value.forEach(EngineCommandsTest::assertKeysSorted);
+    }
+
+    @Test
+    void bothReadALogAsPeopleSaveIt() throws IOException {
+        String log = everyForm();
+        steps(log.getBytes(UTF_8));
+        JsonNode steps = written().path("steps");
+        specDecode(log.getBytes(UTF_8));
+        JsonNode windows = written();
+        for (byte[] saved : List.of(
+                ("\uFEFF" + log.replace("\n", "\r\n\r\n")).getBytes(UTF_8),
+                log.strip().getBytes(UTF_16),
+                prefixed("2026-12-01T00:00:00.000000001Z stdout F ", log).getBytes(UTF_8),
+                gzip(log))) {
+            assertThat(steps(saved).status()).isZero();
+            assertThat(written().path("steps")).isEqualTo(steps);
+            assertThat(specDecode(saved).status()).isZero();
+            assertThat(written()).isEqualTo(windows);
+        }
+    }
+
+    @Test
+    void findingNothingSaysWhatWasExpectedAndKeepsTheOldOutput() throws IOException {
+        Files.writeString(output(), "old");
+        byte[] log = "INFO: Application startup complete.\n".getBytes(UTF_8);
+        for (ToolRun run : List.of(steps(log), specDecode(log))) {
+            assertThat(run.status()).isEqualTo(1);
+            assertThat(run.err()).contains("expected", "Decode batch");
+        }
+        assertThat(output()).hasContent("old");
+        assertThat(folder.toFile().list()).containsOnly("log", "out.json");
+    }
+
+    @Test
+    void namesACutOffGzipFile() throws IOException {
+        assertThat(steps(Arrays.copyOf(gzip(everyForm()), 200)).err()).contains("unfinished gzip");
+        assertThat(output()).doesNotExist();
+    }
+
+    @Test
+    void neverReplacesTheLogItself() throws IOException {
+        Path log = Files.writeString(folder.resolve("log"), everyForm());
+        assertThat(ToolRun.of("steps", "--log_file", log, "--output_file", log).status())
+                .isEqualTo(2);
+        assertThat(log).hasContent(everyForm());
+    }
+}
