@@ -56,7 +56,7 @@ public final class Topics {
     }
 
     /** What tells {@code topic} from one of the same name in another cluster, or from one that was deleted. */
-    static String id(Cluster cluster, String topic) {
+    public static String id(Cluster cluster, String topic) {
         try (Admin admin = cluster.connect()) {
             return onceKnown(
                             cluster,

@@ -44,7 +44,6 @@ public final class Kerneltap implements AutoCloseable {
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:-UsePerfData",
-                "-Duser.home=" + scratch,
                 "-Djava.io.tmpdir=" + scratch));
         command.addAll(jvmOptions);
         command.addAll(List.of(
@@ -62,6 +61,7 @@ public final class Kerneltap implements AutoCloseable {
                     .redirectOutput(out.toFile())
                     .redirectError(err.toFile());
             builder.environment().keySet().removeIf(name -> name.matches("KERNELTAP_.*|XDG_STATE_HOME"));
+            builder.environment().put("HOME", scratch.toString());
             return new Kerneltap(builder.start(), out, err);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

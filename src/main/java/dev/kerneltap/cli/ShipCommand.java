@@ -1,0 +1,169 @@
+package dev.kerneltap.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.ship.PositionFile;
+import dev.kerneltap.ship.Shipper;
+import dev.kerneltap.ship.Sources;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.MetricsServer;
+import dev.kerneltap.streams.Topics;
+import io.micrometer.core.instrument.FunctionCounter;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        description = "Follow log files and definition folders, and publish them to a capture's topics.",
+        sortOptions = false,
+        footerHeading = "%nExample:%n",
+        footer = "  kerneltap ship --bootstrap-server kafka:9092 --log-file logs --trace-dir traces")
+final class ShipCommand implements Callable<Integer> {
+    private static final Duration WATCH_INTERVAL = Duration.ofMillis(50);
+
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private KafkaOptions kafka;
+
+    @Option(
+            names = "--log-file",
+            paramLabel = "LOG",
+            description = "A log to follow: a file, a .gz, a folder, a quoted glob, or - for standard input."
+                    + " Can be repeated.")
+    private List<String> logs = new ArrayList<>();
+
+    @Mixin
+    private TraceOptions traces;
+
+    @Option(names = "--once", description = "Publish what is there now, and exit.")
+    private boolean once;
+
+    @Option(
+            names = "--position-file",
+            paramLabel = "FILE",
+            description = "Where to keep how far each log has been sent. Default: a file in ~/.local/state/kerneltap.")
+    private @Nullable Path positionFile;
+
+    @Mixin
+    private MetricsOptions metricsOptions;
+
+    @Mixin
+    HelpOption help;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (logs.isEmpty() && traces.folders().isEmpty()) {
+            throw Failure.usage("nothing to ship; give --log-file, --trace-dir or both");
+        }
+        Sources sources = new Sources(logs, traces.folders(), once);
+        Cluster cluster = kafka.cluster();
+        try (PositionFile positions =
+                sources.patterns().isEmpty() ? null : PositionFile.open(positionFile(cluster, sources))) {
+            String topicId = reach(cluster, !once && positions != null && positions.hasBeenUsed());
+            Shipper shipper = new Shipper(
+                    sources,
+                    Shipping.destination(cluster),
+                    positions,
+                    topicId,
+                    Shipping.ownFiles(positions == null ? List.of() : positions.paths()),
+                    this::warn);
+            ship(shipper, cluster, sources);
+            if (once && !shipper.isComplete()) {
+                throw Failure.of("stopped before everything was sent; run the same command again to send the rest");
+            }
+            spec.commandLine()
+                    .getOut()
+                    .println("sent " + shipper.bytes() + " new byte(s) of " + shipper.logs() + " log(s), and "
+                            + shipper.definitions() + " definition(s), to " + cluster.bootstrapServers());
+        }
+        return 0;
+    }
+
+    private void ship(Shipper shipper, Cluster cluster, Sources sources) throws InterruptedException {
+        try (StopSignal stop = new StopSignal();
+                MetricsServer metrics = metricsOptions.serve(spec, shipper::isAlive, () -> !shipper.isStalled());
+                Progress progress = new Progress("Sending", 0);
+                shipper) {
+            FunctionCounter.builder("kerneltap.shipped", shipper, Shipper::bytes)
+                    .baseUnit("bytes")
+                    .description("Bytes of logs sent")
+                    .register(metrics.registry());
+            shipper.start();
+            if (!once) {
+                err().println("Following " + sources + " to " + cluster.bootstrapServers() + ". Ctrl-C stops.");
+            }
+            long shown = 0;
+            while (shipper.isAlive() && !shipper.isComplete() && !stop.await(WATCH_INTERVAL)) {
+                long sent = shipper.bytes();
+                if (once) {
+                    progress.advance(sent - shown);
+                }
+                shown = sent;
+            }
+        }
+        shipper.check();
+    }
+
+    /**
+     * The id of the logs topic. A broker that does not answer is most likely a wrong address, unless this shipper has
+     * sent to it before.
+     */
+    private String reach(Cluster cluster, boolean patient) {
+        for (boolean first = true; ; first = false) {
+            try {
+                Topics.ensure(cluster, cluster.names().logs(), cluster.names().definitions());
+                return Topics.id(cluster, cluster.names().logs());
+            } catch (Failure failure) {
+                if (!patient || !(failure.getCause() instanceof TimeoutException)) {
+                    throw failure;
+                }
+                if (first) {
+                    warn("the broker at " + cluster.bootstrapServers() + " does not answer; waiting for it");
+                }
+            }
+        }
+    }
+
+    /** By default each combination of destination and logs has its own, so that shippers on one host do not meet. */
+    private Path positionFile(Cluster cluster, Sources sources) {
+        if (positionFile != null) {
+            return positionFile;
+        }
+        List<String> what = new ArrayList<>(
+                List.of(cluster.bootstrapServers(), cluster.names().logs()));
+        sources.patterns().stream()
+                .map(pattern -> new File(pattern).getAbsolutePath())
+                .sorted()
+                .forEach(what::add);
+        String state = System.getenv("XDG_STATE_HOME");
+        String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
+        return (state == null || state.isEmpty() ? Path.of(home, ".local", "state") : Path.of(state))
+                .resolve("kerneltap")
+                .resolve("positions-"
+                        + UUID.nameUUIDFromBytes(String.join("\n", what).getBytes(UTF_8)));
+    }
+
+    private void warn(String warning) {
+        err().println("warning: " + warning);
+    }
+
+    private PrintWriter err() {
+        return spec.commandLine().getErr();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.connect.SinkFolder;
+import dev.kerneltap.embedded.EmbeddedSink;
+import dev.kerneltap.ship.Shipper;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.MetricsServer;
+import dev.kerneltap.streams.Topics;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        description = "Keep a folder of workload JSONL files up to date, in a Connect worker of its own.",
+        sortOptions = false,
+        footerHeading = "%nExample:%n",
+        footer = "  kerneltap sink --bootstrap-server kafka:9092 --output-dir workloads")
+final class SinkCommand implements Callable<Integer> {
+    private static final Duration WATCH_INTERVAL = Duration.ofMillis(500);
+
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private KafkaOptions kafka;
+
+    @Option(
+            names = "--output-dir",
+            required = true,
+            paramLabel = "DIR",
+            description = "Where to keep one JSONL file for each definition or unmatched API.")
+    private Path outputDir;
+
+    @Mixin
+    private MetricsOptions metricsOptions;
+
+    @Mixin
+    HelpOption help;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        PrintWriter err = spec.commandLine().getErr();
+        Cluster cluster = kafka.cluster();
+        SinkFolder.check(outputDir);
+        Topics.ensure(cluster, cluster.names().unique());
+        try (StopSignal stop = new StopSignal();
+                EmbeddedSink sink = EmbeddedSink.start(cluster, Shipper.hostName(), outputDir);
+                MetricsServer metrics = metricsOptions.serve(spec, sink::isAlive, sink::isRunning)) {
+            SinkWatch watch = new SinkWatch(sink, outputDir, warning -> err.println("warning: " + warning));
+            watch.publish(metrics, cluster);
+            err.println("Writing " + cluster.names().unique() + " to " + outputDir + ". Ctrl-C stops.");
+            do {
+                watch.look();
+            } while (!stop.await(WATCH_INTERVAL));
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.connect.SinkState;
+import dev.kerneltap.embedded.EmbeddedSink;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.MetricsServer;
+import io.micrometer.core.instrument.Gauge;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Shows what a sink in this process saves in its folder, as warnings and as metrics. */
+final class SinkWatch {
+    private final EmbeddedSink sink;
+    private final Path outputDir;
+    private final Consumer<String> warnings;
+    private volatile SinkState state;
+    private List<String> obstacles = List.of();
+    private long skipped;
+
+    SinkWatch(EmbeddedSink sink, Path outputDir, Consumer<String> warnings) throws IOException {
+        this.sink = sink;
+        this.outputDir = outputDir;
+        this.warnings = warnings;
+        this.state = SinkState.read(outputDir);
+    }
+
+    void publish(MetricsServer metrics, Cluster cluster) {
+        Gauge.builder("kerneltap.sink.last.write", () -> state.lastWrite() / 1000.0)
+                .baseUnit("seconds")
+                .description("When a JSONL file last changed, since the epoch")
+                .register(metrics.registry());
+        Gauge.builder("kerneltap.sink.workloads", () -> state.lines())
+                .description("Distinct workloads that the sink holds")
+                .register(metrics.registry());
+        Gauge.builder(
+                        "kerneltap.sink.blocked.files",
+                        () -> state.obstacles(outputDir).size())
+                .description("JSONL files that cannot be written because another's file has their name")
+                .register(metrics.registry());
+        metrics.watchLag(cluster, sink.group(), cluster.names().unique());
+    }
+
+    /** Throws if the sink has failed, and warns of whatever has begun to hinder it. */
+    void look() throws IOException {
+        sink.check();
+        SinkState now = SinkState.read(outputDir);
+        state = now;
+        List<String> found = now.obstacles(outputDir);
+        found.stream().filter(obstacle -> !obstacles.contains(obstacle)).forEach(warnings);
+        obstacles = found;
+        if (skipped == 0 && now.skipped() > 0) {
+            warnings.accept("the sink skipped records whose key is not a workload's;"
+                    + " only kerneltap may write to workloads.unique");
+        }
+        skipped = now.skipped();
+    }
+}

@@ -1,0 +1,166 @@
+package dev.kerneltap.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kerneltap.connect.SinkState;
+import dev.kerneltap.connect.WorkloadSinkConfig;
+import dev.kerneltap.connect.WorkloadSinkConnector;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.streams.Topics;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.connect.connector.policy.AllConnectorClientConfigOverridePolicy;
+import org.apache.kafka.connect.connector.policy.ConnectorClientConfigOverridePolicy;
+import org.apache.kafka.connect.converters.ByteArrayConverter;
+import org.apache.kafka.connect.runtime.AbstractStatus;
+import org.apache.kafka.connect.runtime.Herder;
+import org.apache.kafka.connect.runtime.TaskStatus;
+import org.apache.kafka.connect.runtime.Worker;
+import org.apache.kafka.connect.runtime.isolation.Plugins;
+import org.apache.kafka.connect.runtime.rest.entities.ConnectorInfo;
+import org.apache.kafka.connect.runtime.standalone.StandaloneConfig;
+import org.apache.kafka.connect.runtime.standalone.StandaloneHerder;
+import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
+import org.apache.kafka.connect.storage.StringConverter;
+import org.apache.kafka.connect.util.ConnectorTaskId;
+import org.apache.kafka.connect.util.FutureCallback;
+
+/**
+ * A standalone Connect worker that runs the sink connector. It is started without Connect's REST server, through which
+ * anyone who could reach the port could run connectors of their own.
+ */
+public final class EmbeddedSink implements AutoCloseable {
+    private final StandaloneHerder herder;
+    private final ConnectorTaskId task;
+    private final String source;
+
+    private EmbeddedSink(StandaloneHerder herder, String name, String source) {
+        this.herder = herder;
+        this.task = new ConnectorTaskId(name, 0);
+        this.source = source;
+    }
+
+    /** Starts the worker and its task. {@code workloads.unique} must exist, and {@code host} names this machine. */
+    public static EmbeddedSink start(Cluster cluster, String host, Path outputDir) throws InterruptedException {
+        TopicNames topics = cluster.names();
+        String topicId = Topics.id(cluster, topics.unique());
+        // A folder needs every partition, so no two folders may share a consumer group.
+        String place = host + ":" + outputDir.toAbsolutePath().normalize();
+        String name = topics.applicationId() + "-sink-"
+                + UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().substring(0, 8);
+        Map<String, String> workerSettings = workerSettings(cluster, name);
+        StandaloneConfig config = new StandaloneConfig(workerSettings);
+        ConnectorClientConfigOverridePolicy overrides = new AllConnectorClientConfigOverridePolicy();
+        Worker worker =
+                new Worker(name, Time.SYSTEM, new Plugins(workerSettings), config, new NoSourceOffsets(), overrides);
+        StandaloneHerder herder = new StandaloneHerder(worker, config.kafkaClusterId(), overrides);
+        herder.start();
+
+        Map<String, String> connector = new HashMap<>(cluster.registrySettings());
+        connector.put("name", name);
+        connector.put("connector.class", WorkloadSinkConnector.class.getName());
+        connector.put("topics", topics.unique());
+        connector.put(WorkloadSinkConfig.TOPIC_ID, topicId);
+        connector.put(WorkloadSinkConfig.OUTPUT_DIR, outputDir.toString());
+        FutureCallback<Herder.Created<ConnectorInfo>> created = new FutureCallback<>();
+        herder.putConnectorConfig(name, connector, false, created);
+        try {
+            created.get();
+        } catch (ExecutionException e) {
+            herder.stop();
+            throw Failure.of("the sink could not start: " + e.getMessage(), e);
+        }
+        return new EmbeddedSink(herder, name, SinkState.sourceOf(topics.unique(), topicId));
+    }
+
+    /** The {@link SinkState#source()} that the folder has once this sink has taken it over. */
+    public String source() {
+        return source;
+    }
+
+    /** The consumer group, whose lag is the sink's. */
+    public String group() {
+        return task.connector();
+    }
+
+    public boolean isAlive() {
+        TaskStatus status = herder.statusBackingStore().get(task);
+        return status == null || status.state() != AbstractStatus.State.FAILED;
+    }
+
+    public boolean isRunning() {
+        TaskStatus status = herder.statusBackingStore().get(task);
+        return status != null && status.state() == AbstractStatus.State.RUNNING;
+    }
+
+    /** Throws what stopped the task, if something has. */
+    public void check() {
+        if (isAlive()) {
+            return;
+        }
+        TaskStatus status = herder.statusBackingStore().get(task);
+        // Connect keeps a task's failure only as the text of its stack trace.
+        String expected = Failure.class.getName() + ": ";
+        throw status.trace()
+                .lines()
+                .filter(line -> line.contains(expected))
+                .<RuntimeException>map(line -> Failure.of(line.substring(line.indexOf(expected) + expected.length())))
+                .findFirst()
+                .orElseGet(() -> unexpected(status.trace()));
+    }
+
+    @Override
+    public void close() {
+        herder.stop();
+    }
+
+    private static RuntimeException unexpected(String trace) {
+        return trace.lines()
+                .filter(line -> line.matches("(Caused by: )?org\\.apache\\.kafka\\.common\\.(errors|config)\\..*"))
+                .<RuntimeException>map(line -> Failure.of("Kafka stopped the sink: "
+                        + line.substring(line.indexOf(": ", "Caused by: ".length()) + 2)
+                        + "; check the settings in --config and this user's ACLs"))
+                .findFirst()
+                .orElseGet(() -> new IllegalStateException("the sink failed: " + trace));
+    }
+
+    private static Map<String, String> workerSettings(Cluster cluster, String group) {
+        Map<String, String> worker = new HashMap<>();
+        worker.put("consumer.fetch.max.wait.ms", "100");
+
+        // A worker uses unprefixed settings only for its own admin client, and passes none of them on.
+        putAll(worker, "", cluster.admin());
+        putAll(worker, "admin.", cluster.admin());
+        putAll(worker, "consumer.", cluster.consumer());
+        putAll(worker, "producer.", cluster.producer());
+        worker.put("consumer.group.id", group);
+        // A static member takes its place back at once after a kill, and does not wait for its old session to end.
+        worker.put("consumer.group.instance.id", "sink");
+        worker.put("key.converter", StringConverter.class.getName());
+        worker.put("value.converter", ByteArrayConverter.class.getName());
+        worker.put("header.converter", ByteArrayConverter.class.getName());
+        worker.put("plugin.discovery", "service_load");
+        worker.put(StandaloneConfig.OFFSET_STORAGE_FILE_FILENAME_CONFIG, "unused");
+        return worker;
+    }
+
+    private static void putAll(Map<String, String> worker, String prefix, Map<String, Object> client) {
+        client.forEach((key, value) ->
+                worker.put(prefix + key, value instanceof Class<?> type ? type.getName() : value.toString()));
+    }
+
+    /** A worker needs a store for the offsets of source connectors, and this one runs none. */
+    private static final class NoSourceOffsets extends MemoryOffsetBackingStore {
+        @Override
+        public Set<Map<String, Object>> connectorPartitions(String connectorName) {
+            return Set.of();
+        }
+    }
+}

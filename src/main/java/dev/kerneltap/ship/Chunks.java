@@ -1,0 +1,14 @@
+package dev.kerneltap.ship;
+
+/** Where the pieces of logs go. Those with one key arrive in the order in which they were sent. */
+interface Chunks {
+    int SIZE = 64 * 1024;
+
+    void send(String key, long generation, long offset, byte[] bytes) throws InterruptedException;
+
+    /** Says that the log ends at {@code offset}, for now. */
+    void end(String key, long generation, long offset) throws InterruptedException;
+
+    /** Returns once all that was sent is safely stored. */
+    void flush() throws InterruptedException;
+}

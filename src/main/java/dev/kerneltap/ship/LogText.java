@@ -1,0 +1,125 @@
+package dev.kerneltap.ship;
+
+import dev.kerneltap.log.LogFile;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes that {@link LogFile#open()} gives for a file, by offset. */
+sealed interface LogText extends Closeable {
+    /** Enough of a file's start to tell whether it is compressed or in UTF-16. */
+    int SNIFFED = 4;
+
+    /** Opens the file that {@code stamp} was taken of, or fails if another has since taken its name. */
+    static LogText open(Path path, FileStamp stamp) throws IOException {
+        Plain plain = new Plain(FileChannel.open(path));
+        try (Decoded decoded = new Decoded(path)) {
+            boolean verbatim = Arrays.equals(plain.read(0, SNIFFED), decoded.read(0, SNIFFED));
+            FileStamp now = FileStamp.of(path);
+            if (now == null || !now.identity().equals(stamp.identity())) {
+                throw new NoSuchFileException(path.toString());
+            }
+            if (verbatim) {
+                return plain;
+            }
+        } catch (IOException | RuntimeException e) {
+            plain.close();
+            throw e;
+        }
+        plain.close();
+        return new Decoded(path);
+    }
+
+    /** Fewer than {@code length} bytes only at the end of what has been written. */
+    byte[] read(long offset, int length) throws IOException;
+
+    /** An open file, which can be read to its end even after it has been renamed or deleted. */
+    record Plain(FileChannel channel) implements LogText {
+        @Override
+        public byte[] read(long offset, int length) throws IOException {
+            ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(length, Math.max(0, channel.size() - offset)));
+            int count = 0;
+            while (bytes.hasRemaining() && count >= 0) {
+                count = channel.read(bytes, offset + bytes.position());
+            }
+            return bytes.hasRemaining() ? Arrays.copyOf(bytes.array(), bytes.position()) : bytes.array();
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+    }
+
+    /** A compressed or transcoded file. Reading it out of order, or again after its end, starts from its beginning. */
+    final class Decoded implements LogText {
+        private final Path path;
+        private @Nullable InputStream stream;
+        private long position;
+        private boolean cut;
+
+        private Decoded(Path path) {
+            this.path = path;
+        }
+
+        @Override
+        public byte[] read(long offset, int length) throws IOException {
+            byte[] bytes = new byte[length];
+            int filled = 0;
+            cut = false;
+            try {
+                InputStream input = at(offset);
+                int count = 0;
+                while (input != null && filled < length && count >= 0) {
+                    count = input.read(bytes, filled, length - filled);
+                    filled += Math.max(count, 0);
+                }
+            } catch (EOFException halfWritten) {
+                cut = true;
+            }
+            position = offset + filled;
+            if (filled < length) {
+                close();
+            }
+            return filled < length ? Arrays.copyOf(bytes, filled) : bytes;
+        }
+
+        /** Whether the last read met a gzip stream that stops before its end. */
+        boolean isCut() {
+            return cut;
+        }
+
+        @Override
+        public void close() throws IOException {
+            if (stream != null) {
+                stream.close();
+                stream = null;
+            }
+        }
+
+        /** Null if the text is shorter than {@code offset}. */
+        private @Nullable InputStream at(long offset) throws IOException {
+            if (stream == null || offset < position) {
+                close();
+                stream = new LogFile(path).open();
+                position = 0;
+            }
+            byte[] skipped = new byte[(int) Math.min(Chunks.SIZE, offset - position)];
+            while (position < offset) {
+                int count = stream.read(skipped, 0, (int) Math.min(skipped.length, offset - position));
+                if (count < 0) {
+                    return null;
+                }
+                position += count;
+            }
+            return stream;
+        }
+    }
+}

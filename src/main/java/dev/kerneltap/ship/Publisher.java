@@ -1,0 +1,162 @@
+package dev.kerneltap.ship;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kerneltap.definition.Definition;
+import dev.kerneltap.log.Chunk;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
+
+/** Publishes in order, and waits for a broker that is down for as long as it takes. For one thread. */
+public final class Publisher implements Chunks, AutoCloseable {
+    private static final int PATIENCE_MS = 5_000;
+    private static final int IN_FLIGHT = 128;
+
+    private final Destination destination;
+    private final Consumer<String> warnings;
+    private final Producer<byte[], byte[]> producer;
+    private final Deque<Future<RecordMetadata>> unacknowledged = new ArrayDeque<>();
+    private volatile boolean stalled;
+    private volatile long logBytes;
+
+    public Publisher(Destination destination, Consumer<String> warnings) {
+        this.destination = destination;
+        this.warnings = warnings;
+        Map<String, Object> settings = new HashMap<>(destination.producerSettings());
+        // A record that expired would leave a gap before those that were sent after it.
+        settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE);
+        settings.put(ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE);
+        settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, PATIENCE_MS);
+        settings.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, false);
+        try {
+            producer = new KafkaProducer<>(settings);
+        } catch (KafkaException e) {
+            throw destination.explain().apply(e);
+        }
+    }
+
+    public void publish(Definition definition) throws InterruptedException {
+        send(new ProducerRecord<>(
+                destination.definitionsTopic(), definition.key().getBytes(UTF_8), definition.json()));
+    }
+
+    public void deleteDefinition(byte[] key) throws InterruptedException {
+        send(new ProducerRecord<>(destination.definitionsTopic(), key, null));
+    }
+
+    @Override
+    public void send(String key, long generation, long offset, byte[] bytes) throws InterruptedException {
+        send(chunk(key, generation, offset, bytes));
+        logBytes = logBytes() + bytes.length;
+    }
+
+    @Override
+    public void end(String key, long generation, long offset) throws InterruptedException {
+        ProducerRecord<byte[], byte[]> closing = chunk(key, generation, offset, new byte[0]);
+        closing.headers().add(Chunk.END, decimal(1));
+        send(closing);
+    }
+
+    @Override
+    public void flush() throws InterruptedException {
+        while (!unacknowledged.isEmpty()) {
+            awaitOldest();
+        }
+    }
+
+    /** How many bytes of logs have been sent. Any thread may ask. */
+    public long logBytes() {
+        return logBytes;
+    }
+
+    /** Whether it is waiting for a broker that does not answer. Any thread may ask. */
+    public boolean isStalled() {
+        return stalled;
+    }
+
+    /** Drops whatever was not flushed. */
+    @Override
+    public void close() {
+        producer.close(Duration.ZERO);
+    }
+
+    private ProducerRecord<byte[], byte[]> chunk(String key, long generation, long offset, byte[] bytes) {
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(destination.logsTopic(), key.getBytes(UTF_8), bytes);
+        record.headers().add(Chunk.OFFSET, decimal(offset)).add(Chunk.GENERATION, decimal(generation));
+        return record;
+    }
+
+    private void send(ProducerRecord<byte[], byte[]> record) throws InterruptedException {
+        while (unacknowledged.size() >= IN_FLIGHT) {
+            awaitOldest();
+        }
+        try {
+            Future<RecordMetadata> sent = producer.send(record);
+            while (wasNotTaken(sent)) {
+                stall();
+                sent = producer.send(record);
+            }
+            unacknowledged.add(sent);
+        } catch (InterruptException e) {
+            Thread.interrupted();
+            throw (InterruptedException) new InterruptedException().initCause(e);
+        } catch (KafkaException e) {
+            throw destination.explain().apply(e);
+        }
+    }
+
+    /** The producer takes no record while it lacks the topic's metadata, and says so by a future that has failed. */
+    private static boolean wasNotTaken(Future<RecordMetadata> sent) throws InterruptedException {
+        try {
+            if (sent.isDone()) {
+                sent.get();
+            }
+            return false;
+        } catch (ExecutionException e) {
+            return e.getCause() instanceof RetriableException;
+        }
+    }
+
+    private void awaitOldest() throws InterruptedException {
+        try {
+            unacknowledged.element().get(PATIENCE_MS, TimeUnit.MILLISECONDS);
+            unacknowledged.remove();
+            stalled = false;
+        } catch (TimeoutException e) {
+            stall();
+        } catch (ExecutionException e) {
+            throw destination.explain().apply(Objects.requireNonNullElse(e.getCause(), e));
+        }
+    }
+
+    private void stall() {
+        if (!stalled) {
+            stalled = true;
+            warnings.accept("the broker at " + destination.producerSettings().get("bootstrap.servers")
+                    + " takes no records; waiting for it");
+        }
+    }
+
+    private static byte[] decimal(long number) {
+        return Long.toString(number).getBytes(US_ASCII);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.kerneltap.ship;
+
+import dev.kerneltap.failure.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds where a log has gone when its path no longer leads to it. */
+final class Rotation {
+    /** What logrotate, Docker and the kubelet add to a name: {@code .1}, {@code -20260501}, {@code .2.gz}. */
+    private static final Pattern SUFFIX = Pattern.compile("([.-][0-9][0-9._-]*|\\.old|\\.bak)?(\\.gz)?$");
+
+    private Rotation() {}
+
+    /** The path without its rotation suffix, which a log and its rotated copies have in common. */
+    static String family(Path file) {
+        return file.getParent() + "/"
+                + SUFFIX.matcher(String.valueOf(file.getFileName())).replaceFirst("");
+    }
+
+    /**
+     * Attaches {@code log} to its file if that was renamed; or else to a file that replaced it under its name, or to a
+     * rotated copy, if that starts with what was sent. Other files with the same bytes are other ranks' logs.
+     *
+     * @param listed the files that the shipper was asked for
+     * @param taken the identities of files that other logs have
+     */
+    static boolean find(FollowedLog log, Collection<Path> listed, Set<String> taken) throws IOException {
+        Path last = log.path();
+        if (last == null) {
+            return false;
+        }
+        FileStamp there = FileStamp.of(last);
+        if (there != null && there.identity().equals(log.identity()) && log.attach(last, there)) {
+            return true;
+        }
+        List<Path> siblings = siblings(last);
+        List<Path> places = new ArrayList<>(siblings);
+        places.addAll(listed);
+        for (Path place : places) {
+            FileStamp stamp = FileStamp.of(place);
+            if (stamp != null && stamp.identity().equals(log.identity()) && log.attach(place, stamp)) {
+                return true;
+            }
+        }
+        if (log.offset() == 0) {
+            return false;
+        }
+        String family = family(last);
+        for (Path sibling : siblings) {
+            FileStamp stamp = sibling.equals(last) || !family(sibling).equals(family) ? null : FileStamp.of(sibling);
+            if (stamp != null && !taken.contains(stamp.identity()) && attachIfReadable(log, sibling, stamp)) {
+                return true;
+            }
+        }
+        return there != null && !taken.contains(there.identity()) && log.attach(last, there);
+    }
+
+    private static boolean attachIfReadable(FollowedLog log, Path copy, FileStamp stamp) {
+        try {
+            return log.attach(copy, stamp);
+        } catch (IOException | Failure unreadable) {
+            // Nobody asked for this file. If it is among those listed, that is reported when its own turn comes.
+            return false;
+        }
+    }
+
+    private static List<Path> siblings(Path file) throws IOException {
+        try (Stream<Path> entries = Files.list(file.getParent())) {
+            return entries.sorted().toList();
+        } catch (NoSuchFileException folderGone) {
+            return List.of();
+        }
+    }
+}

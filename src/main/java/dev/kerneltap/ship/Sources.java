@@ -1,0 +1,120 @@
+package dev.kerneltap.ship;
+
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.log.LogFile;
+import dev.kerneltap.log.LogFiles;
+import dev.kerneltap.log.Printable;
+import java.io.EOFException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** What to ship. */
+public final class Sources {
+    private final List<String> patterns = new ArrayList<>();
+    private final Set<LogFile> pipes = new LinkedHashSet<>();
+    private final List<Path> traceFolders;
+    private final boolean once;
+
+    /**
+     * Fails if a log is missing or cannot be read. A follower accepts a folder or a glob that holds none yet.
+     *
+     * @param logs files, folders, globs, pipes or {@code -}
+     * @param once whether to ship what is there now and end, or else to follow
+     */
+    public Sources(List<String> logs, List<Path> traceFolders, boolean once) throws IOException {
+        this.traceFolders = traceFolders;
+        this.once = once;
+        for (String value : logs) {
+            List<LogFile> found = once || !mayFill(value) ? LogFiles.resolve(List.of(value)) : LogFiles.matching(value);
+            Path first = found.isEmpty() ? null : found.get(0).path();
+            if (found.size() == 1 && (first == null || (Files.exists(first) && !Files.isRegularFile(first)))) {
+                pipes.addAll(found);
+            } else {
+                patterns.add(value);
+                requireReadable(once || !mayFill(value) ? found : List.of());
+            }
+        }
+    }
+
+    /** The logs that have positions, as they were given. */
+    public List<String> patterns() {
+        return List.copyOf(patterns);
+    }
+
+    public List<Path> traceFolders() {
+        return traceFolders;
+    }
+
+    public boolean once() {
+        return once;
+    }
+
+    /** All that was named, for a message. */
+    @Override
+    public String toString() {
+        List<String> names = new ArrayList<>(patterns);
+        pipes.forEach(pipe -> names.add(pipe.name()));
+        traceFolders.forEach(folder -> names.add(folder.toString()));
+        return Printable.of(String.join(", ", new LinkedHashSet<>(names)), 200);
+    }
+
+    Set<LogFile> pipes() {
+        return pipes;
+    }
+
+    /** The absolute paths of the files that are named now. */
+    Set<Path> list(Predicate<Path> excluded, ReadFaults faults) {
+        Set<Path> files = new LinkedHashSet<>();
+        for (String pattern : patterns) {
+            try {
+                for (LogFile log : LogFiles.matching(pattern)) {
+                    Path path = log.path();
+                    if (path != null && !excluded.test(path)) {
+                        files.add(absolute(path));
+                    }
+                }
+            } catch (IOException | Failure e) {
+                faults.unreadable(pattern, e);
+            }
+        }
+        return files;
+    }
+
+    /** Removing {@code ..} by text would lead elsewhere after a link. */
+    private static Path absolute(Path path) throws IOException {
+        Path absolute = path.toAbsolutePath();
+        for (int names = absolute.getNameCount(); names > 0; names--) {
+            if (absolute.getName(names - 1).toString().equals("..")) {
+                Path upToDots = absolute.getRoot().resolve(absolute.subpath(0, names));
+                return upToDots.toRealPath()
+                        .resolve(absolute.subpath(names, absolute.getNameCount()))
+                        .normalize();
+            }
+        }
+        return absolute.normalize();
+    }
+
+    private static boolean mayFill(String value) {
+        return LogFiles.isGlob(value) || new File(value).isDirectory();
+    }
+
+    private static void requireReadable(List<LogFile> logs) throws IOException {
+        for (LogFile log : logs) {
+            try {
+                // Opening and closing an empty file could release a lock that this process holds on it.
+                if (log.size() > 0) {
+                    log.open().close();
+                }
+            } catch (EOFException halfWritten) {
+                // The shipper sends what there is, and says that the rest is missing.
+            }
+        }
+    }
+}

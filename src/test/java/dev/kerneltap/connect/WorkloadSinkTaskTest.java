@@ -1,0 +1,281 @@
+package dev.kerneltap.connect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.kerneltap.event.CountedWorkload;
+import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.workload.Workload;
+import dev.kerneltap.workload.WorkloadLine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class WorkloadSinkTaskTest {
+    private static final TopicPartition PARTITION = new TopicPartition("unique", 0);
+    private static final Workload A1 = workload("a", 1);
+    private static final Workload A2 = workload("a", 2);
+    private static final Workload B1 = workload("b", 1);
+
+    @TempDir
+    Path scratch;
+
+    private final List<SinkRecord> topic = new ArrayList<>();
+    private Instant now = Instant.parse("2026-05-01T00:00:00Z");
+    private String topicId = "first";
+    private Path out;
+    private WorkloadSinkTask task;
+    private RecordingContext context;
+
+    @BeforeEach
+    void start() {
+        out = scratch.resolve("out");
+        context = new RecordingContext(PARTITION);
+        task = newTask(context);
+        task.open(List.of(PARTITION));
+    }
+
+    @AfterEach
+    void stop() {
+        task.stop();
+    }
+
+    @Test
+    void keepsEachWorkloadOnceAndDeletesAFileWithItsLastLine() {
+        upsert(A2, A1, B1, A1);
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A1, A2));
+        delete(A1, B1);
+
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A2));
+        assertThat(out.resolve("b.jsonl")).doesNotExist();
+        assertThat(context.metric("last-write-ms")).isEqualTo(now.toEpochMilli());
+    }
+
+    @Test
+    void aChangeOfCountAloneRewritesNothing() throws IOException {
+        upsert(A1);
+        Files.setLastModifiedTime(out.resolve("a.jsonl"), FileTime.fromMillis(0));
+        upsert(A1);
+
+        assertThat(Files.getLastModifiedTime(out.resolve("a.jsonl")).toMillis()).isZero();
+        assertThat(task.preCommit(Map.of(PARTITION, new OffsetAndMetadata(2))))
+                .containsEntry(PARTITION, new OffsetAndMetadata(2));
+    }
+
+    @Test
+    void resumesFromTheOffsetsInItsFolder() {
+        upsert(A1, B1);
+        restart();
+        assertThat(context.position).isEqualTo(2);
+        upsert(A2);
+
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A1, A2));
+    }
+
+    @Test
+    void refillsAFileThatWasDeletedWhileItWasDown() throws IOException {
+        upsert(A1, B1);
+        Files.delete(out.resolve("a.jsonl"));
+        restart();
+        restart();
+        deliver();
+
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A1));
+        assertThat(out.resolve("b.jsonl")).hasContent(lines(B1));
+    }
+
+    @Test
+    void refillsAndLocksAFolderThatIsDeletedWhileItRuns() throws IOException {
+        upsert(A1, B1);
+        FileUtils.deleteDirectory(out.toFile());
+        deliver();
+
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A1));
+        assertThat(SinkState.read(out).offsets()).containsEntry(0, 2L);
+        assertThatThrownBy(() -> SinkFolder.check(out)).hasMessageContaining("another sink is writing");
+    }
+
+    @Test
+    void refusesASecondSinkOnItsFolder() {
+        assertThatThrownBy(() -> newTask(new RecordingContext(PARTITION)))
+                .hasMessage("another sink is writing to %s; stop it, or choose another output folder", out);
+    }
+
+    @Test
+    void leavesAnothersFileAloneAndFillsItsPlaceOnceItIsMoved() throws IOException {
+        Files.writeString(out.resolve("a.jsonl"), "mine\n");
+        upsert(A1, B1);
+        restart();
+        deliver();
+        assertThat(out.resolve("a.jsonl")).hasContent("mine");
+        assertThat(out.resolve("b.jsonl")).hasContent(lines(B1));
+        assertThat(SinkState.read(out).obstacles(out))
+                .singleElement()
+                .asString()
+                .contains("a.jsonl was not written");
+        Files.move(out.resolve("a.jsonl"), out.resolve("mine.jsonl"));
+        deliver();
+
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A1));
+        assertThat(SinkState.read(out).obstacles(out)).isEmpty();
+    }
+
+    @Test
+    void doesNotDeleteAFileThatWasEdited() throws IOException {
+        upsert(A1);
+        Files.writeString(out.resolve("a.jsonl"), "edited\n");
+        delete(A1);
+
+        assertThat(out.resolve("a.jsonl")).hasContent("edited");
+    }
+
+    @Test
+    void failsOnAWriteErrorWithItsFilesWholeAndLosesNothingOnceMended() throws IOException {
+        upsert(A1);
+        Path obstacle = Files.createDirectories(out.resolve(".kerneltap/draft/in-the-way"));
+        assertThatThrownBy(() -> upsert(A2, B1)).hasMessageContaining("cannot write to the output folder");
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A1));
+        Files.delete(obstacle);
+        restart();
+        assertThat(context.position).isOne();
+        deliver();
+
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A1, A2));
+        assertThat(out.resolve("b.jsonl")).hasContent(lines(B1));
+    }
+
+    @Test
+    void aNewTopicReplacesTheFilesThatItNeedsAndLeavesTheOthers() {
+        upsert(A1, B1);
+        topic.clear();
+        topicId = "second";
+        restart();
+        upsert(A2);
+
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A2));
+        assertThat(out.resolve("b.jsonl")).hasContent(lines(B1));
+    }
+
+    @Test
+    void takesOffsetsThatGoBackForANewTopic() {
+        upsert(A1, B1);
+        topic.clear();
+        context.position = 0;
+        upsert(A2);
+        deliver();
+
+        assertThat(out.resolve("a.jsonl")).hasContent(lines(A2));
+    }
+
+    @Test
+    void skipsAndCountsKeysThatAreUnsafeOrNotTheirWorkloads() throws IOException {
+        for (String key : Arrays.asList("../outside/" + WorkloadLine.of(A1).uuid(), "a/other", "a", null)) {
+            add(key, value(A1));
+        }
+        upsert(B1);
+
+        assertThat(scratch.toFile().list()).containsExactly("out");
+        assertThat(out.toFile().list()).containsExactlyInAnyOrder(".kerneltap", "b.jsonl");
+        assertThat(SinkState.read(out).skipped()).isEqualTo(4);
+    }
+
+    @Test
+    void namesTheConverterThatItNeeds() {
+        add(WorkloadLine.of(A1).key(), "text");
+
+        assertThatThrownBy(this::deliver).hasMessageContaining("set value.converter=");
+    }
+
+    @Test
+    void refusesAFolderOfAnotherFormat() throws IOException {
+        task.stop();
+        Files.writeString(out.resolve(".kerneltap/sink"), "{\"format\": 2}");
+
+        assertThatThrownBy(this::start).hasMessageContaining("is in format 2");
+    }
+
+    @Test
+    void validationNamesEachWrongSetting() {
+        Map<String, String> settings = Map.of("topics", "a,b", "consumer.override.isolation.level", "read_uncommitted");
+
+        assertThat(new WorkloadSinkConnector().validate(settings).configValues())
+                .filteredOn(value -> !value.errorMessages().isEmpty())
+                .extracting(ConfigValue::name)
+                .containsExactlyInAnyOrder("output.dir", "topics", "consumer.override.isolation.level");
+    }
+
+    private WorkloadSinkTask newTask(RecordingContext taskContext) {
+        WorkloadSinkTask started = new WorkloadSinkTask(() -> now);
+        started.initialize(taskContext);
+        started.start(new HashMap<>(Map.of("topics", "unique", "output.dir", out.toString(), "topic.id", topicId)));
+        return started;
+    }
+
+    private void restart() {
+        stop();
+        start();
+    }
+
+    private void upsert(Workload... workloads) {
+        for (Workload workload : workloads) {
+            add(WorkloadLine.of(workload).key(), value(workload));
+        }
+        deliver();
+    }
+
+    private void delete(Workload... workloads) {
+        for (Workload workload : workloads) {
+            add(WorkloadLine.of(workload).key(), null);
+        }
+        deliver();
+    }
+
+    private void add(String key, Object value) {
+        topic.add(new SinkRecord(PARTITION.topic(), 0, null, key, null, value, topic.size()));
+    }
+
+    private void deliver() {
+        now = now.plusSeconds(1);
+        List<SinkRecord> batch = topic.subList((int) context.position, topic.size());
+        context.position = topic.size();
+        task.put(batch);
+    }
+
+    private byte[] value(Workload workload) {
+        return EventEncoder.singleObject()
+                .workload(
+                        new CountedWorkload(workload, topic.size() + 1L, 0, 0),
+                        WorkloadLine.of(workload).uuid());
+    }
+
+    private static String lines(Workload... workloads) {
+        return Arrays.stream(workloads)
+                .map(WorkloadLine::of)
+                .sorted(Comparator.comparing(WorkloadLine::uuid))
+                .map(line -> new String(line.bytes(), UTF_8))
+                .collect(Collectors.joining());
+    }
+
+    private static Workload workload(String name, long size) {
+        return new Workload(true, name, List.of(new Workload.Axis("batch_size", size)), List.of());
+    }
+}
