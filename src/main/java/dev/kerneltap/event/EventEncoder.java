@@ -8,6 +8,8 @@ import dev.kerneltap.avro.DamageKind;
 import dev.kerneltap.avro.Provenance;
 import dev.kerneltap.avro.RejectedInput;
 import dev.kerneltap.avro.UniqueWorkload;
+import dev.kerneltap.engine.Step;
+import dev.kerneltap.engine.Window;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.workload.Outcome;
 import java.nio.ByteBuffer;
@@ -129,6 +131,16 @@ public final class EventEncoder {
                         Symbols.toAvro(damage, DamageKind.class),
                         damage.explanation(),
                         ByteBuffer.wrap(excerpt)));
+    }
+
+    /** A value for {@code engine.steps}. */
+    public byte[] step(String log, @Nullable String path, Step step) {
+        return encode(EventTopic.STEPS, EngineMapping.toAvro(log, path, step));
+    }
+
+    /** A value for {@code engine.spec-decode}. */
+    public byte[] window(String log, @Nullable String path, Window window) {
+        return encode(EventTopic.SPEC_DECODE, EngineMapping.toAvro(log, path, window));
     }
 
     /** A value for {@code topic}, from its generated class. */

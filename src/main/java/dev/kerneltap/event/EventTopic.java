@@ -3,6 +3,8 @@ package dev.kerneltap.event;
 import dev.kerneltap.avro.CallEvent;
 import dev.kerneltap.avro.LedgerEntry;
 import dev.kerneltap.avro.RejectedInput;
+import dev.kerneltap.avro.SchedulerStep;
+import dev.kerneltap.avro.SpecDecodeWindow;
 import dev.kerneltap.avro.UniqueWorkload;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
@@ -16,7 +18,9 @@ public enum EventTopic {
     RAW("workloads.raw", false, CallEvent::getClassSchema),
     UNIQUE("workloads.unique", true, UniqueWorkload::getClassSchema),
     SIGNATURES("signatures", true, LedgerEntry::getClassSchema),
-    REJECTED("rejected", false, RejectedInput::getClassSchema);
+    REJECTED("rejected", false, RejectedInput::getClassSchema),
+    STEPS("engine.steps", false, SchedulerStep::getClassSchema),
+    SPEC_DECODE("engine.spec-decode", false, SpecDecodeWindow::getClassSchema);
 
     private final String suffix;
     private final boolean compacted;
