@@ -36,12 +36,13 @@ public final class EngineReader implements LineReceiver {
         }
         queue.reach(line.number());
         String text = line.text();
-        if (text.indexOf('\u001b') < 0 && text.indexOf('\r') < 0) {
+        if (!Label.HIDDEN.in(labels) && text.indexOf('\r') < 0) {
             read(new Message(writer, line, text), labels);
             return;
         }
         // Progress bars redraw with carriage returns, so what a terminal shows as several lines can be one here.
-        for (String part : COLOUR.matcher(text).replaceAll("").split("\r", -1)) {
+        for (String part :
+                COLOUR.matcher(text).replaceAll("").replace('\u00a0', ' ').split("\r", -1)) {
             read(new Message(writer, line, part), Label.find(Line.of(part, line.number())));
         }
     }

@@ -22,8 +22,12 @@ enum Label {
     NEW_SEQUENCES("#new-seq:"),
     RUNNING_REQUESTS("#running-req:"),
     THROUGHPUT("Avg prompt throughput:"),
-    SPEC_DECODING("SpecDecoding metrics:");
+    SPEC_DECODING("SpecDecoding metrics:"),
+    /** Not a label, but what may be hiding one: a colour code, or the no-break space of text from a web page. */
+    HIDDEN("");
 
+    private static final byte ESCAPE = 0x1b;
+    private static final byte END_OF_NO_BREAK_SPACE = (byte) 0xa0;
     private static final Label[] ALL = values();
     private static final byte[] ITERATION_START = Line.ascii("Iteration(");
     private static final byte[] HEADING_START = Line.ascii("step = ");
@@ -51,10 +55,12 @@ enum Label {
     static int find(Line line) {
         byte[] bytes = line.bytes();
         int found = 0;
-        for (int i = line.start() + 1, end = line.end(); i < end; i++) {
-            if (bytes[i] == ':' && bytes[i - 1] >= 0) {
+        for (int i = line.start(), end = line.end(); i < end; i++) {
+            if (bytes[i] == ':' && i > line.start() && bytes[i - 1] >= 0) {
                 Label label = endingAt(line, i - line.start());
                 found |= label == null ? 0 : label.bit();
+            } else if (bytes[i] == ESCAPE || bytes[i] == END_OF_NO_BREAK_SPACE) {
+                found |= HIDDEN.bit();
             }
         }
         return found;

@@ -149,7 +149,7 @@ final class Message {
 
     private int afterBlanks(int from) {
         int at = from;
-        while (charAt(at) == ' ' || charAt(at) == '\t' || charAt(at) == '\u00a0') {
+        while (charAt(at) == ' ' || charAt(at) == '\t') {
             at++;
         }
         return at;

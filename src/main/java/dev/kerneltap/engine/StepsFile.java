@@ -4,15 +4,22 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
 
 /** Writes the output of {@code steps} as the steps are found. Only the line numbers of skipped blocks are kept. */
 public final class StepsFile implements EngineReceiver {
+    private static final int PAGE = 1 << 16;
+
     private final JsonGenerator json;
     private final Consumer<String> warnings;
-    private final LongStream.Builder skipped = LongStream.builder();
+
+    /** A bit for each line, in pages, so that a log of nothing but damaged blocks still fits in a small heap. */
+    private final Map<Long, BitSet> skipped = new TreeMap<>();
+
     private long skippedCount;
     private long stepCount;
 
@@ -69,7 +76,7 @@ public final class StepsFile implements EngineReceiver {
 
     @Override
     public void skipped(long line, String writer, String reason) {
-        skipped.add(line);
+        skipped.computeIfAbsent(line / PAGE, page -> new BitSet()).set((int) (line % PAGE));
         skippedCount++;
         warnings.accept("skipped the block at line " + line + ": " + reason);
     }
@@ -84,10 +91,12 @@ public final class StepsFile implements EngineReceiver {
         json.writeEndArray();
         if (skippedCount > 0) {
             json.writeArrayFieldStart("skipped");
-            for (long line : skipped.build().sorted().toArray()) {
-                json.writeStartObject();
-                json.writeNumberField("line", line);
-                json.writeEndObject();
+            for (Map.Entry<Long, BitSet> page : skipped.entrySet()) {
+                for (int line : page.getValue().stream().toArray()) {
+                    json.writeStartObject();
+                    json.writeNumberField("line", page.getKey() * PAGE + line);
+                    json.writeEndObject();
+                }
             }
             json.writeEndArray();
         }

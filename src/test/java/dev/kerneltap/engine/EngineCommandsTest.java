@@ -104,6 +104,7 @@ class EngineCommandsTest {
         for (byte[] saved : List.of(
                 ("\uFEFF" + log.replace("\n", "\r\n\r\n")).getBytes(UTF_8),
                 log.strip().getBytes(UTF_16),
+                log.replaceAll("(?<=[a-z:]) (?!pid)", "\u00a0").getBytes(UTF_8),
                 prefixed("2026-12-01T00:00:00.000000001Z stdout F ", log).getBytes(UTF_8),
                 gzip(log))) {
             assertThat(steps(saved).status()).isZero();

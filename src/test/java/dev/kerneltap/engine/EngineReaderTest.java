@@ -171,6 +171,12 @@ class EngineReaderTest {
     }
 
     @Test
+    void aColourCodeInsideALabelDoesNotHideIt() {
+        read((iteration(12) + block(3, 1) + decode("")).replaceAll("[():]", "\033[1m$0\033[0m"));
+        assertThat(found.steps()).map(Step::id).containsExactly(12L, 3L, 0L);
+    }
+
+    @Test
     void reportsALineThatWasCut() {
         read(iteration(1).replace("42 ms", "") + prefill("").substring(0, 55));
         assertThat(found.steps()).isEmpty();
