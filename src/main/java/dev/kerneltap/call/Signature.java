@@ -62,6 +62,11 @@ public final class Signature implements Comparable<Signature> {
         }
     }
 
+    /** Whether the two differ at most in whether the log ended after them. */
+    public boolean hasSameArguments(Signature other) {
+        return Arrays.equals(call, other.call) && Arrays.equals(plan, other.plan);
+    }
+
     /** How many bytes it holds. */
     public int size() {
         return call.length + plan.length;

@@ -1,0 +1,232 @@
+package dev.kerneltap.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kerneltap.call.Signature;
+import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.event.LedgerRecord;
+import dev.kerneltap.event.WorkloadCodec;
+import dev.kerneltap.workload.Matcher;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row for each distinct call that a task has seen. It is the match cache, the cure for hot keys, and what moves
+ * calls between workloads when definitions change.
+ *
+ * <p>Invariants: a row's {@code published} is the sum of the changes that it has sent to its {@code workloadKey}, and
+ * the sum of those to any other key is zero. After {@link #save} the store has every row as it is here. A row that is
+ * not settled is in the queue or ahead of the sweep, and a new task starts with a sweep.
+ */
+final class Ledger {
+    private static final long RESIDENT_BYTES = 16L << 20;
+
+    private final LedgerStore store;
+    private final EventEncoder encoder;
+    private final Outputs outputs;
+    private final Map<Signature, Account> residents = new LinkedHashMap<>(256, 0.75f, true);
+    private final Queue<Account> unsaved = new ArrayDeque<>();
+    private final Queue<Account> unpublished = new ArrayDeque<>();
+    private long residentBytes;
+    private Matcher matcher;
+    private String digest;
+    private int slice;
+    private int slicesLeft = LedgerStore.SLICES;
+
+    Ledger(LedgerStore store, Matcher matcher, EventEncoder encoder, Outputs outputs) {
+        this.store = store;
+        this.matcher = matcher;
+        this.digest = matcher.digest();
+        this.encoder = encoder;
+        this.outputs = outputs;
+    }
+
+    /** A sweep that is under way carries on from where it is, so a run of changes starves no row. */
+    void matchWith(Matcher current) {
+        if (matcher != current) {
+            matcher = current;
+            digest = current.digest();
+            slicesLeft = LedgerStore.SLICES;
+        }
+    }
+
+    /** Counts one call. A new signature is published at once, and a repeat only adds to its row. */
+    Account add(Signature signature, long time) {
+        Account account = account(signature);
+        if (account.row == null) {
+            account.row = store.admit(account.id, signature);
+        }
+        LedgerRow row = account.row;
+        if (row != null) {
+            row.firstSeen = row.count++ == 0 ? time : row.firstSeen;
+            row.lastSeen = time;
+            changed(account, row);
+        }
+        return account;
+    }
+
+    /** Takes back one call that {@link #add} gave a row. */
+    void subtract(Signature signature) {
+        Account account = account(signature);
+        LedgerRow row = requireNonNull(account.row);
+        row.count--;
+        changed(account, row);
+    }
+
+    String workloadKey(Signature signature) {
+        return account(signature).workloadKey();
+    }
+
+    private void changed(Account account, LedgerRow row) {
+        if (row.count == 0 || !row.matcherDigest.equals(digest)) {
+            settle(account);
+            return;
+        }
+        if (!account.unsaved) {
+            account.unsaved = true;
+            unsaved.add(account);
+        }
+        if (!account.unpublished) {
+            account.unpublished = true;
+            unpublished.add(account);
+        }
+    }
+
+    /** Stores the rows that have changed. It must follow every record, and writes each row once for a chunk. */
+    void save() {
+        for (Account account; (account = unsaved.poll()) != null; ) {
+            if (account.unsaved) {
+                account.unsaved = false;
+                store.putRow(account.id, requireNonNull(account.row));
+            }
+        }
+    }
+
+    /** Publishes the counts that have grown, for as long as there is time. */
+    void publish(BooleanSupplier hasTime) {
+        while (!unpublished.isEmpty() && hasTime.getAsBoolean()) {
+            Account account = unpublished.remove();
+            if (account.unpublished) {
+                settle(account(account.signature));
+            }
+        }
+    }
+
+    /** Settles the rows that another matcher or an earlier owner of the task left, for as long as there is time. */
+    void sweep(BooleanSupplier hasTime) {
+        while (slicesLeft > 0) {
+            store.slice(slice).forEach((id, row) -> {
+                if (!row.isSettled(digest)) {
+                    Signature signature = store.signature(id);
+                    // A sweep must not push the calls that are running out of memory.
+                    settle(
+                            residents.containsKey(signature)
+                                    ? account(signature)
+                                    : new Account(signature, id, row, matcher, encoder));
+                }
+            });
+            slice = (slice + 1) % LedgerStore.SLICES;
+            slicesLeft--;
+            if (!hasTime.getAsBoolean()) {
+                return;
+            }
+        }
+    }
+
+    boolean isPublished() {
+        return unpublished.isEmpty();
+    }
+
+    boolean isSwept() {
+        return slicesLeft == 0;
+    }
+
+    /** The signature's account, matched by the current matcher. */
+    private Account account(Signature signature) {
+        Account known = residents.get(signature);
+        if (known != null && known.matcher == matcher) {
+            return known;
+        }
+        if (known != null) {
+            residents.remove(signature);
+            retire(known);
+        }
+        String id = known != null ? known.id : signature.id();
+        @Nullable LedgerRow row = known != null ? known.row : store.row(id);
+        Account account = new Account(signature, id, row, matcher, encoder);
+        residentBytes += account.weight();
+        for (Iterator<Account> oldest = residents.values().iterator();
+                residentBytes > RESIDENT_BYTES && oldest.hasNext(); ) {
+            Account evicted = oldest.next();
+            oldest.remove();
+            retire(evicted);
+        }
+        residents.put(signature, account);
+        return account;
+    }
+
+    /** An account that leaves the heap owes nothing. If its matcher is an old one, the sweep comes to its row. */
+    private void retire(Account account) {
+        residentBytes -= account.weight();
+        if (account.unpublished && account.matcher == matcher) {
+            settle(account);
+        } else if (account.unsaved) {
+            store.putRow(account.id, requireNonNull(account.row));
+        }
+        account.unsaved = false;
+        account.unpublished = false;
+    }
+
+    private void settle(Account account) {
+        LedgerRow row = requireNonNull(account.row);
+        boolean news = row.count != row.published;
+        if (!row.matcherDigest.equals(digest)) {
+            String outcomeDigest = account.outcomeDigest();
+            news |= !outcomeDigest.equals(row.outcomeDigest);
+            row.outcomeDigest = outcomeDigest;
+            row.matcherDigest = digest;
+        }
+        if (!row.workloadKey.equals(account.workloadKey())) {
+            send(account, row, -row.published);
+            row.workloadKey = account.workloadKey();
+        }
+        send(account, row, row.count - row.published);
+        account.unsaved = false;
+        account.unpublished = false;
+        if (row.count == 0) {
+            outputs.withdraw(described(account, row));
+            store.remove(account.id, account.signature, row);
+            account.row = null;
+            return;
+        }
+        if (news) {
+            outputs.publish(described(account, row));
+        }
+        store.putRow(account.id, row);
+    }
+
+    private void send(Account account, LedgerRow row, long change) {
+        if (change != 0) {
+            byte[] workload =
+                    row.published == 0 ? WorkloadCodec.encode(account.outcome().workload()) : Count.KNOWN_WORKLOAD;
+            outputs.count(row.workloadKey, new Count(change, row.firstSeen, row.lastSeen, workload));
+            row.published += change;
+        }
+    }
+
+    private LedgerRecord described(Account account, LedgerRow row) {
+        return new LedgerRecord.SignatureRow(
+                outputs.partition(),
+                account.id,
+                account.signature.call(),
+                row.count,
+                row.firstSeen,
+                row.lastSeen,
+                account.outcome());
+    }
+}
