@@ -58,13 +58,20 @@ final class DamageLog {
 
     /** Prints the totals that are not zero, and returns them. */
     Totals finish() {
-        if (!counts.isEmpty()) {
-            long all = counts.values().stream().mapToLong(Long::longValue).sum();
-            err.println("warning: rejected " + all + " piece(s) of input in all: " + counts);
+        Totals totals = new Totals(0, foreignBlocks, 0, counts);
+        print(totals, err);
+        return totals;
+    }
+
+    static void print(Totals totals, PrintWriter err) {
+        if (!totals.rejected().isEmpty()) {
+            long all = totals.rejected().values().stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
+            err.println("warning: rejected " + all + " piece(s) of input in all: " + totals.rejected());
         }
-        if (foreignBlocks > 0) {
-            err.println("note: skipped " + foreignBlocks + " block(s) of SGLang's own kernel logger");
+        if (totals.foreignBlocks() > 0) {
+            err.println("note: skipped " + totals.foreignBlocks() + " block(s) of SGLang's own kernel logger");
         }
-        return new Totals(0, foreignBlocks, 0, counts);
     }
 }

@@ -5,6 +5,7 @@ import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.TopicNames;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -20,17 +21,8 @@ final class KafkaOptions {
             description = "A Kafka broker, or several separated by commas.")
     private @Nullable String bootstrapServer;
 
-    @Option(
-            names = "--topic-prefix",
-            paramLabel = "TEXT",
-            description = "What the capture's topics and groups start with. Default: " + TopicNames.DEFAULT_PREFIX)
-    private String topicPrefix = TopicNames.DEFAULT_PREFIX;
-
-    @Option(
-            names = "--schema-registry",
-            paramLabel = "URL",
-            description = "A Confluent-compatible schema registry, if the capture uses one.")
-    private @Nullable String schemaRegistry;
+    @Mixin
+    private TopicOptions topics;
 
     /** Whether a broker was named, by a flag, a variable or the configuration file. */
     boolean given() {
@@ -38,17 +30,14 @@ final class KafkaOptions {
     }
 
     TopicNames names() {
-        return new TopicNames(topicPrefix);
+        return topics.names();
     }
 
     Cluster cluster() {
-        Map<String, String> settings = Settings.of(spec).kafka();
+        Map<String, String> settings = topics.settings(spec);
         String brokers = brokers(settings);
         if (brokers == null || brokers.isBlank()) {
             throw Failure.usage("no broker was named; give --bootstrap-server HOST:PORT");
-        }
-        if (schemaRegistry != null) {
-            settings.put("schema.registry.url", schemaRegistry);
         }
         return new Cluster(brokers, names(), settings);
     }

@@ -25,7 +25,11 @@ final class Progress implements AutoCloseable {
     }
 
     void advance(long bytes) {
-        done += bytes;
+        advanceTo(done + bytes);
+    }
+
+    void advanceTo(long bytes) {
+        done = bytes;
         if (bar == null && TERMINAL && System.nanoTime() - started > QUIET_NANOS) {
             bar = new ProgressBarBuilder()
                     .setTaskName(task)

@@ -108,13 +108,10 @@ final class ShipCommand implements Callable<Integer> {
             if (!once) {
                 err().println("Following " + sources + " to " + cluster.bootstrapServers() + ". Ctrl-C stops.");
             }
-            long shown = 0;
             while (shipper.isAlive() && !shipper.isComplete() && !stop.await(WATCH_INTERVAL)) {
-                long sent = shipper.bytes();
                 if (once) {
-                    progress.advance(sent - shown);
+                    progress.advanceTo(shipper.bytes());
                 }
-                shown = sent;
             }
         }
         shipper.check();

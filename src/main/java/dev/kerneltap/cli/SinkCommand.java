@@ -58,6 +58,7 @@ final class SinkCommand implements Callable<Integer> {
             err.println("Writing " + cluster.names().unique() + " to " + outputDir + ". Ctrl-C stops.");
             do {
                 watch.look();
+                watch.news().ifPresent(err::println);
             } while (!stop.await(WATCH_INTERVAL));
         }
         return 0;

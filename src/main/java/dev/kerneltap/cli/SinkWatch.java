@@ -7,17 +7,23 @@ import dev.kerneltap.streams.MetricsServer;
 import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Shows what a sink in this process saves in its folder, as warnings and as metrics. */
 final class SinkWatch {
+    private static final Duration NEWS_INTERVAL = Duration.ofSeconds(10);
+
     private final EmbeddedSink sink;
     private final Path outputDir;
     private final Consumer<String> warnings;
     private volatile SinkState state;
     private List<String> obstacles = List.of();
     private long skipped;
+    private String told = "";
+    private long nextNews = System.nanoTime();
 
     SinkWatch(EmbeddedSink sink, Path outputDir, Consumer<String> warnings) throws IOException {
         this.sink = sink;
@@ -40,6 +46,22 @@ final class SinkWatch {
                 .description("JSONL files that cannot be written because another's file has their name")
                 .register(metrics.registry());
         metrics.watchLag(cluster, sink.group(), cluster.names().unique());
+    }
+
+    /** A sentence for each file that cannot be written. */
+    List<String> obstacles() {
+        return obstacles;
+    }
+
+    /** A line on what the folder holds, if that has changed and the last such line is not too recent. */
+    Optional<String> news() {
+        String now = state.lines() + " distinct workload(s) in " + state.files().size() + " file(s).";
+        if (state.lines() == 0 || now.equals(told) || System.nanoTime() - nextNews < 0) {
+            return Optional.empty();
+        }
+        told = now;
+        nextNews = System.nanoTime() + NEWS_INTERVAL.toNanos();
+        return Optional.of(now);
     }
 
     /** Throws if the sink has failed, and warns of whatever has begun to hinder it. */

@@ -13,6 +13,9 @@ import picocli.CommandLine.Option;
 
 /** The flag that says where the definitions are. */
 final class TraceOptions {
+    static final String NONE_FOUND = "--trace-dir holds no definitions, so every call stays raw; FlashInfer writes them"
+            + " with FLASHINFER_TRACE_DUMP=1 and FLASHINFER_TRACE_DUMP_DIR";
+
     @Option(
             names = "--trace-dir",
             paramLabel = "DIR",
@@ -34,8 +37,7 @@ final class TraceOptions {
         PrintWriter err = spec.commandLine().getErr();
         Catalog catalog = Catalog.of(DefinitionFiles.load(folders(), warning -> err.println("warning: " + warning)));
         if (!folders.isEmpty() && catalog.definitions().isEmpty()) {
-            err.println("warning: --trace-dir holds no definitions, so every call stays raw; FlashInfer writes them"
-                    + " with FLASHINFER_TRACE_DUMP=1 and FLASHINFER_TRACE_DUMP_DIR");
+            err.println("warning: " + NONE_FOUND);
         }
         return catalog;
     }

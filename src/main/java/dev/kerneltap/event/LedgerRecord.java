@@ -30,9 +30,11 @@ public sealed interface LedgerRecord {
      */
     record TaskRow(int partition, Totals totals, long nextOffset, String catalogDigest, boolean settled)
             implements LedgerRecord {
+        public static final String KEY_SUFFIX = "/totals";
+
         @Override
         public String key() {
-            return partition + "/totals";
+            return partition + KEY_SUFFIX;
         }
     }
 }

@@ -126,8 +126,7 @@ public final class Shipper implements AutoCloseable {
     }
 
     /** Sends what the logs hold, for a few seconds at most, and stops. The positions tell where to go on. */
-    @Override
-    public void close() {
+    public void stop() {
         stopping.countDown();
         try {
             thread.join(publisher.isStalled() ? 1 : DRAIN.toMillis());
@@ -136,6 +135,11 @@ public final class Shipper implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    @Override
+    public void close() {
+        stop();
         publisher.close();
     }
 

@@ -56,6 +56,10 @@ public final class Sources {
         return once;
     }
 
+    public boolean isEmpty() {
+        return patterns.isEmpty() && pipes.isEmpty() && traceFolders.isEmpty();
+    }
+
     /** All that was named, for a message. */
     @Override
     public String toString() {

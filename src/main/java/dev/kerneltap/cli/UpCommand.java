@@ -1,0 +1,140 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.connect.SinkFolder;
+import dev.kerneltap.connect.SinkState;
+import dev.kerneltap.embedded.DataFolder;
+import dev.kerneltap.embedded.EmbeddedBroker;
+import dev.kerneltap.embedded.Pipeline;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.ship.Sources;
+import dev.kerneltap.streams.CaptureMetrics;
+import dev.kerneltap.streams.CaptureTopology;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.MetricsServer;
+import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.workload.MatchSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.kafka.streams.Topology;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        description = {
+            "Run the whole capture in this process: a Kafka broker, the topology, the sink and the shipper.",
+            "It follows its logs and definitions until Ctrl-C. With no --log-file it waits for other shippers."
+        },
+        sortOptions = false,
+        footerHeading = "%nExample:%n",
+        footer = "  kerneltap up --once --log-file logs --trace-dir traces --output-dir workloads")
+final class UpCommand implements Callable<Integer> {
+    private static final int KAFKA_PORT = 9092;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private LogOptions logs;
+
+    @Mixin
+    private TraceOptions traces;
+
+    @Option(
+            names = "--output-dir",
+            paramLabel = "DIR",
+            description = "Where to keep one JSONL file for each definition or unmatched API. Default: workloads.")
+    private Path outputDir = Path.of("workloads");
+
+    @Option(names = "--once", description = "Exit when what the logs hold now is in the files.")
+    private boolean once;
+
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            description = "Where to keep the topics, the state and how far each log has been read."
+                    + " Default: .kerneltap/data in the output folder.")
+    private @Nullable Path dataDir;
+
+    @Option(
+            names = "--port",
+            paramLabel = "PORT",
+            description = "The broker's port; 0 picks a free one. Default: " + KAFKA_PORT + ", or 0 with --once.")
+    private @Nullable Integer port;
+
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description = "The address that the broker listens on, with no authentication. Default: 127.0.0.1.")
+    private String host = EmbeddedBroker.LOOPBACK;
+
+    @Mixin
+    private TopicOptions topics;
+
+    @Mixin
+    private MatchOptions matching;
+
+    @Mixin
+    private CapOption cap;
+
+    @Mixin
+    private MetricsOptions metricsOptions;
+
+    @Mixin
+    HelpOption help;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        // Whatever can be found wrong at once is found before the broker takes its seconds to start.
+        Path data = dataDir == null ? outputDir.resolve(SinkState.FOLDER).resolve("data") : dataDir;
+        if (once && !logs.given() && !Files.isDirectory(data)) {
+            throw Failure.usage("nothing to read; give --log-file, or leave out --once to wait for other shippers");
+        }
+        int brokerPort = brokerPort();
+        Sources sources = new Sources(logs.values(), traces.folders(), once);
+        TopicNames names = topics.names();
+        Map<String, String> settings = topics.settings(spec);
+        MatchSettings matchSettings = matching.settings();
+        Prefixes prefixes = logs.prefixes();
+        int ledgerCap = cap.cap();
+        SinkFolder.check(outputDir);
+
+        UpRun run = new UpRun(spec, sources, outputDir);
+        try (StopSignal stop = new StopSignal();
+                DataFolder folder = DataFolder.open(data);
+                MetricsServer metrics = metricsOptions.serve(spec, run::isAlive, run::isReady);
+                EmbeddedBroker broker = EmbeddedBroker.start(folder.broker(), host, brokerPort)) {
+            spec.commandLine()
+                    .getErr()
+                    .println("Kafka is listening on " + broker.bootstrapServer() + ", with its data in " + data + ".");
+            Cluster cluster = Pipeline.cluster(broker.bootstrapServer(), names, settings);
+            Topology topology = CaptureTopology.build(
+                    names,
+                    matchSettings,
+                    prefixes,
+                    ledgerCap,
+                    cluster.encoder(),
+                    new CaptureMetrics(metrics.registry()),
+                    run::warn);
+            run.capture(topology, cluster, folder, metrics, stop);
+        }
+        return 0;
+    }
+
+    private int brokerPort() {
+        if (port == null) {
+            return once ? 0 : KAFKA_PORT;
+        }
+        if (port < 0 || port > 65_535) {
+            throw Failure.usage("--port is " + port + "; give a port from 0 to 65535");
+        }
+        return port;
+    }
+}

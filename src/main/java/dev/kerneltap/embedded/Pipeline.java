@@ -1,0 +1,97 @@
+package dev.kerneltap.embedded;
+
+import dev.kerneltap.connect.SinkState;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.Settlement;
+import dev.kerneltap.streams.StreamsRunner;
+import dev.kerneltap.streams.TopicNames;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.streams.Topology;
+
+/** The topology and the sink, side by side on a broker in this process. */
+public final class Pipeline implements AutoCloseable {
+    /** The user's settings override these, which suit a broker that is a memory copy away and never changes. */
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "topic.partitions", "1",
+            "commit.interval.ms", "200",
+            "poll.ms", "20",
+            "retry.backoff.ms", "20",
+            // A static member takes its place back at once after a kill, and does not wait for its old session to end.
+            "main.consumer.group.instance.id", "up");
+
+    private final StreamsRunner streams;
+    private final EmbeddedSink sink;
+    private final Path outputDir;
+
+    private Pipeline(StreamsRunner streams, EmbeddedSink sink, Path outputDir) {
+        this.streams = streams;
+        this.sink = sink;
+        this.outputDir = outputDir;
+    }
+
+    /** How to reach the capture on an embedded broker. */
+    public static Cluster cluster(String bootstrapServer, TopicNames names, Map<String, String> userSettings) {
+        Map<String, String> settings = new HashMap<>(DEFAULTS);
+        settings.putAll(userSettings);
+        // The user's variables may be meant for another cluster.
+        settings.put("security.protocol", "PLAINTEXT");
+        return new Cluster(bootstrapServer, names, settings);
+    }
+
+    /** Starts both. The capture's topics must exist, and {@code host} names this machine. */
+    public static Pipeline start(Topology topology, Cluster cluster, Path stateDir, String host, Path outputDir)
+            throws InterruptedException {
+        StreamsRunner streams = StreamsRunner.start(topology, cluster, stateDir);
+        try {
+            return new Pipeline(streams, EmbeddedSink.start(cluster, host, outputDir), outputDir);
+        } catch (InterruptedException | RuntimeException e) {
+            streams.close();
+            throw e;
+        }
+    }
+
+    public EmbeddedSink sink() {
+        return sink;
+    }
+
+    public boolean isAlive() {
+        return streams.alive() && sink.isAlive();
+    }
+
+    public boolean isReady() {
+        return streams.ready() && sink.isRunning();
+    }
+
+    /** Throws what stopped either, if something has. */
+    public void check() {
+        streams.check();
+        sink.check();
+    }
+
+    /** Whether the files hold all that {@code settlement} waits for. */
+    public boolean hasReached(Settlement settlement) {
+        // Until the task runs, the folder's offsets may be those of files that have since been deleted.
+        return isReady() && settlement.isReached(this::written);
+    }
+
+    @Override
+    public void close() {
+        try {
+            streams.close();
+        } finally {
+            sink.close();
+        }
+    }
+
+    private Map<Integer, Long> written() {
+        try {
+            return SinkState.read(outputDir).offsets();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
