@@ -88,10 +88,6 @@ final class BatchReader {
         count = 0;
     }
 
-    boolean isEmpty() {
-        return count == 0;
-    }
-
     void save(StateWriter out) {
         out.writeLong(count);
     }

@@ -181,14 +181,6 @@ final class BlockReader {
         capacity = 0;
     }
 
-    boolean isEmpty() {
-        return lanes.isEmpty();
-    }
-
-    boolean hasOpenBlock() {
-        return lanes.values().stream().anyMatch(lane -> lane.block != null);
-    }
-
     void save(StateWriter out) {
         out.writeLong(lanes.size());
         lanes.forEach((writer, lane) -> {

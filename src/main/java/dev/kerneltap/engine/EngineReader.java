@@ -82,17 +82,7 @@ public final class EngineReader implements LineReceiver {
         batches.restart();
     }
 
-    /** Whether it is as a new reader is, so that there is nothing to save. */
-    public boolean isEmpty() {
-        return blocks.isEmpty() && batches.isEmpty() && windows.isEmpty();
-    }
-
-    /** Whether {@link #end} may have anything to emit. */
-    public boolean hasOpenBlock() {
-        return blocks.hasOpenBlock();
-    }
-
-    public void save(StateWriter out) {
+    void save(StateWriter out) {
         queue.save(out);
         blocks.save(out);
         batches.save(out);
@@ -100,7 +90,7 @@ public final class EngineReader implements LineReceiver {
     }
 
     /** Loads what {@link #save} wrote into a new reader. */
-    public void load(StateReader in) {
+    void load(StateReader in) {
         queue.load(in);
         blocks.load(in);
         batches.load(in);

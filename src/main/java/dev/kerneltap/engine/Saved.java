@@ -17,6 +17,10 @@ final class Saved {
         }
     }
 
+    static void write(StateWriter out, @Nullable Integer value) {
+        write(out, value == null ? null : Long.valueOf(value.longValue()));
+    }
+
     static void write(StateWriter out, @Nullable Double value) {
         out.writeBoolean(value != null);
         if (value != null) {

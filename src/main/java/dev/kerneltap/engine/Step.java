@@ -45,7 +45,7 @@ public record Step(
     void save(StateWriter out) {
         out.writeLong(line).writeString(writer);
         Saved.write(out, id);
-        Saved.write(out, engine == null ? null : Long.valueOf(engine.longValue()));
+        Saved.write(out, engine);
         out.writeLong(prefill.requests()).writeLong(prefill.tokens());
         out.writeLong(decode.requests()).writeLong(decode.tokens());
         Saved.write(out, contextLengths);

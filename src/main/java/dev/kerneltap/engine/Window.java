@@ -1,5 +1,6 @@
 package dev.kerneltap.engine;
 
+import dev.kerneltap.log.StateWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,4 +19,15 @@ public record Window(
         @Nullable Long waiting,
         @Nullable Double decodeMillis,
         @Nullable Double meanAcceptLength,
-        @Nullable Double acceptPercent) {}
+        @Nullable Double acceptPercent) {
+
+    void save(StateWriter out) {
+        out.writeLong(line).writeString(writer).writeString(clock == null ? "" : clock);
+        Saved.write(out, engine);
+        Saved.write(out, running);
+        Saved.write(out, waiting);
+        Saved.write(out, decodeMillis);
+        Saved.write(out, meanAcceptLength);
+        Saved.write(out, acceptPercent);
+    }
+}

@@ -80,10 +80,6 @@ final class WindowReader {
         loads.clear();
     }
 
-    boolean isEmpty() {
-        return loads.isEmpty();
-    }
-
     void save(StateWriter out) {
         out.writeLong(loads.size());
         loads.forEach((writer, load) -> {

@@ -20,6 +20,9 @@ public final class CaptureMetrics {
     private final Counter resent;
     private final Counter capped;
     private final Counter brokenDefinitions;
+    private final Counter steps;
+    private final Counter windows;
+    private final Counter skippedSteps;
     private final Map<Damage, Counter> rejected = new EnumMap<>(Damage.class);
     private final Map<Outcome.Kind, Counter> callsWithNoReason = new EnumMap<>(Outcome.Kind.class);
     private final Map<Outcome.Kind, Map<Reason.Kind, Counter>> calls = new EnumMap<>(Outcome.Kind.class);
@@ -35,6 +38,9 @@ public final class CaptureMetrics {
         brokenDefinitions = Counter.builder("kerneltap.broken.definitions")
                 .description("Definitions that could not be used")
                 .register(registry);
+        steps = engineCounter(registry, "step");
+        windows = engineCounter(registry, "window");
+        skippedSteps = engineCounter(registry, "skipped");
         for (Damage damage : Damage.values()) {
             rejected.put(
                     damage,
@@ -80,6 +86,25 @@ public final class CaptureMetrics {
 
     public void brokenDefinition() {
         brokenDefinitions.increment();
+    }
+
+    void step() {
+        steps.increment();
+    }
+
+    void window() {
+        windows.increment();
+    }
+
+    void skippedStep() {
+        skippedSteps.increment();
+    }
+
+    private static Counter engineCounter(MeterRegistry registry, String kind) {
+        return Counter.builder("kerneltap.engine.findings")
+                .description("Scheduler steps, speculative-decoding windows, and damaged steps that were skipped")
+                .tag("kind", kind)
+                .register(registry);
     }
 
     private static Counter callCounter(MeterRegistry registry, Outcome.Kind outcome, String reason) {

@@ -4,8 +4,13 @@ import dev.kerneltap.call.Assembler;
 import dev.kerneltap.call.CallReceiver;
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.call.Site;
+import dev.kerneltap.engine.EngineReceiver;
+import dev.kerneltap.engine.LiveReader;
+import dev.kerneltap.engine.Step;
+import dev.kerneltap.engine.Window;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Delivery;
+import dev.kerneltap.log.Line;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
@@ -24,6 +29,7 @@ final class LogStream implements CallReceiver {
     private final Prefixes prefixes;
     private final Recorder recorder;
     private final Assembler assembler = new Assembler(this);
+    private final LiveReader engine = new LiveReader(new EngineFindings());
     private final StreamDecoder decoder;
     private final long firstOffset;
     private final Source source;
@@ -66,7 +72,7 @@ final class LogStream implements CallReceiver {
 
     /** Whether the state has changed since it was saved in a way that {@link #replay} would not repeat. */
     boolean isRevised() {
-        return revised;
+        return revised || engine.isRevised();
     }
 
     @Override
@@ -87,6 +93,49 @@ final class LogStream implements CallReceiver {
     public void foreignBlock() {
         if (!replaying) {
             recorder.foreignBlock();
+        }
+    }
+
+    @Override
+    public void otherLine(String writer, Line line) {
+        engine.line(writer, line);
+    }
+
+    @Override
+    public void gap() {
+        engine.gap();
+    }
+
+    @Override
+    public void end() {
+        engine.end();
+    }
+
+    private final class EngineFindings implements EngineReceiver {
+        @Override
+        public void step(Step step) {
+            if (!replaying) {
+                recorder.step(source, step);
+            }
+        }
+
+        @Override
+        public void window(Window window) {
+            if (!replaying) {
+                recorder.window(source, window);
+            }
+        }
+
+        @Override
+        public void skipped(long line, String writer, String reason) {
+            if (!replaying) {
+                recorder.skippedStep(source, line, reason);
+            }
+        }
+
+        @Override
+        public void fragment(long line, String writer, String reason) {
+            skipped(line, writer, reason);
         }
     }
 
@@ -117,11 +166,13 @@ final class LogStream implements CallReceiver {
         revised |= !provisional.isEmpty() || !ending.found.isEmpty();
         provisional.values().forEach(recorder::takeBack);
         provisional = ending.found;
-        return ending.leftDamage;
+        boolean leftStep = ending.engineEnding.passOn(damageToo);
+        return ending.leftDamage || leftStep;
     }
 
     private final class Ending implements CallReceiver {
         final Map<Long, Finding> found = new TreeMap<>();
+        final LiveReader.Ending engineEnding = engine.ending();
         private final boolean damageToo;
         boolean leftDamage;
 
@@ -142,6 +193,11 @@ final class LogStream implements CallReceiver {
                 leftDamage = true;
             }
         }
+
+        @Override
+        public void otherLine(String writer, Line line) {
+            engineEnding.line(writer, line);
+        }
     }
 
     void save(StateWriter out) {
@@ -149,6 +205,7 @@ final class LogStream implements CallReceiver {
         provisional.forEach((ordinal, finding) -> finding.save(out.writeLong(ordinal)));
         decoder.save(out);
         assembler.save(out);
+        engine.save(out);
         revised = false;
     }
 
@@ -159,6 +216,7 @@ final class LogStream implements CallReceiver {
         }
         stream.decoder.load(in);
         stream.assembler.load(in);
+        stream.engine.load(in);
         return stream;
     }
 }

@@ -2,6 +2,8 @@ package dev.kerneltap.streams;
 
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.call.Site;
+import dev.kerneltap.engine.Step;
+import dev.kerneltap.engine.Window;
 import dev.kerneltap.event.CallTemplate;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.log.Damage;
@@ -72,7 +74,7 @@ final class Recorder {
                             damage.name(),
                             site.line() == 0 ? 1 : WARNINGS_A_MINUTE,
                             outputs.wallClock(),
-                            () -> source.place(site) + damage.explanation());
+                            () -> source.place(site.line()) + damage.explanation());
         }
         return finding;
     }
@@ -85,6 +87,28 @@ final class Recorder {
         } else if (finding instanceof Finding.OfDamage rejection) {
             tally.rejected(rejection.damage(), -1);
         }
+    }
+
+    void step(Source source, Step step) {
+        outputs.event(EventTopic.STEPS, source.key(), settings.encoder().step(source.log(), source.path(), step));
+        settings.metrics().step();
+    }
+
+    void window(Source source, Window window) {
+        outputs.event(
+                EventTopic.SPEC_DECODE, source.key(), settings.encoder().window(source.log(), source.path(), window));
+        settings.metrics().window();
+    }
+
+    /** Not on {@code rejected}, nor in the totals: those say what a capture lacks of a log's calls. */
+    void skippedStep(Source source, long line, String reason) {
+        settings.metrics().skippedStep();
+        settings.warnings()
+                .warn(
+                        "step",
+                        WARNINGS_A_MINUTE,
+                        outputs.wallClock(),
+                        () -> source.place(line) + "skipped a scheduler step: " + reason);
     }
 
     void foreignBlock() {

@@ -35,14 +35,23 @@ final class Source {
         return key;
     }
 
+    String log() {
+        return log;
+    }
+
+    @Nullable
+    String path() {
+        return path;
+    }
+
     Origin origin(Site site) {
         String process = site.writer().isEmpty() ? null : site.writer();
         return new Origin(idPrefix + site.ordinal(), log, path, process, site.line(), site.loggedAt());
     }
 
-    /** What a message about {@code site} starts with. */
-    String place(Site site) {
+    /** What a message about {@code line} starts with. Line 0 stands for the whole log. */
+    String place(long line) {
         String name = path != null ? path : log;
-        return name.isEmpty() ? "" : site.line() == 0 ? name + ": " : name + ":" + site.line() + ": ";
+        return name.isEmpty() ? "" : line == 0 ? name + ": " : name + ":" + line + ": ";
     }
 }

@@ -28,33 +28,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class EngineReaderTest {
-    private record Found(List<Step> steps, List<Window> windows, List<Long> skipped, List<Long> fragments)
-            implements EngineReceiver {
-        Found() {
-            this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        }
-
-        @Override
-        public void step(Step step) {
-            steps.add(step);
-        }
-
-        @Override
-        public void window(Window window) {
-            windows.add(window);
-        }
-
-        @Override
-        public void skipped(long line, String writer, String reason) {
-            skipped.add(line);
-        }
-
-        @Override
-        public void fragment(long line, String writer, String reason) {
-            fragments.add(line);
-        }
-    }
-
     private final Found found = new Found();
     private final EngineReader reader = new EngineReader(found);
     private final LineDecoder decoder = new LineDecoder(Prefixes.KNOWN, reader);
