@@ -241,6 +241,66 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <id>connector</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>connector</classifier>
+              <includes>
+                <include>META-INF/services/org.apache.kafka.connect.*</include>
+                <include>dev/kerneltap/avro/**</include>
+                <include>dev/kerneltap/call/**</include>
+                <include>dev/kerneltap/connect/**</include>
+                <include>dev/kerneltap/definition/**</include>
+                <include>dev/kerneltap/disk/**</include>
+                <include>dev/kerneltap/event/**</include>
+                <include>dev/kerneltap/failure/**</include>
+                <include>dev/kerneltap/log/**</include>
+                <include>dev/kerneltap/workload/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <configuration>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+        </configuration>
+        <executions>
+          <execution>
+            <id>distribution</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>kerneltap-${project.version}</finalName>
+              <descriptors>
+                <descriptor>src/assembly/distribution.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+          <execution>
+            <id>connector</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>kerneltap-connect-${project.version}</finalName>
+              <descriptors>
+                <descriptor>src/assembly/connector.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
