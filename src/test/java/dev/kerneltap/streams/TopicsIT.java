@@ -1,0 +1,103 @@
+package dev.kerneltap.streams;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.testing.Kerneltap;
+import dev.kerneltap.testing.TestBroker;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class TopicsIT {
+    private static final Pattern REMEDY = Pattern.compile(
+            "kafka-configs.sh --bootstrap-server \\S+ --alter --entity-type topics --entity-name (\\S+) --add-config (\\S+)");
+
+    private final TopicNames names = new TopicNames(TestBroker.uniqueName() + ".");
+    private final Cluster cluster = new Cluster(TestBroker.bootstrapServer(), names, Map.of("topic.partitions", "2"));
+
+    @AutoClose
+    private final Admin admin = TestBroker.admin();
+
+    @Test
+    void instancesThatStartTogetherCreateTheTopicsWithTheirSettings() {
+        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> Topics.ensure(cluster));
+        Topics.ensure(cluster);
+        other.join();
+
+        assertThat(setting(names.logs(), "message.timestamp.type")).isEqualTo("LogAppendTime");
+        assertThat(setting(names.unique(), "delete.retention.ms")).isEqualTo("2592000000");
+        assertThat(List.of(names.definitions(), names.unique(), names.signatures()))
+                .allMatch(topic -> setting(topic, "cleanup.policy").equals("compact"));
+        assertThat(List.of(names.logs(), names.matched(), names.raw(), names.rejected()))
+                .allMatch(topic -> setting(topic, "cleanup.policy").equals("delete"));
+        assertThat(partitions(names.logs())).isEqualTo(2);
+        assertThat(partitions(names.definitions())).isOne();
+    }
+
+    @Test
+    void wrongSettingsAreLeftAloneAndTheCommandsGivenMendThem() {
+        cluster.await(admin.createTopics(
+                        List.of(new NewTopic(names.logs(), 1, (short) 1), new NewTopic(names.unique(), 1, (short) 1)))
+                .all());
+
+        Failure failure = catchThrowableOfType(Failure.class, () -> Topics.ensure(cluster));
+
+        assertThat(failure).hasMessageContainingAll("message.timestamp.type=CreateTime", "cleanup.policy=delete");
+        assertThat(setting(names.logs(), "message.timestamp.type")).isEqualTo("CreateTime");
+        List<MatchResult> commands =
+                REMEDY.matcher(failure.getMessage()).results().toList();
+        assertThat(commands).extracting(command -> command.group(1)).containsExactly(names.logs(), names.unique());
+        commands.forEach(command -> alter(command.group(1), command.group(2)));
+        await().atMost(Kerneltap.PATIENCE).ignoreException(Failure.class).untilAsserted(() -> Topics.ensure(cluster));
+    }
+
+    @Test
+    void moreReplicasThanBrokersIsExplained() {
+        Cluster greedy = new Cluster(TestBroker.bootstrapServer(), names, Map.of("replication.factor", "3"));
+
+        assertThatThrownBy(() -> Topics.ensure(greedy))
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining("replication factor of 3");
+    }
+
+    private void alter(String topic, String assignments) {
+        List<AlterConfigOp> changes = Stream.of(assignments.split(",", -1))
+                .map(assignment -> assignment.split("=", 2))
+                .map(pair -> new AlterConfigOp(new ConfigEntry(pair[0], pair[1]), AlterConfigOp.OpType.SET))
+                .toList();
+        cluster.await(
+                admin.incrementalAlterConfigs(Map.of(resource(topic), changes)).all());
+    }
+
+    private String setting(String topic, String key) {
+        return cluster.await(admin.describeConfigs(List.of(resource(topic))).all())
+                .get(resource(topic))
+                .get(key)
+                .value();
+    }
+
+    private int partitions(String topic) {
+        return cluster.await(admin.describeTopics(List.of(topic)).allTopicNames())
+                .get(topic)
+                .partitions()
+                .size();
+    }
+
+    private static ConfigResource resource(String topic) {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    }
+}
