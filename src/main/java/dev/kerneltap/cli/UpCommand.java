@@ -106,6 +106,7 @@ final class UpCommand implements Callable<Integer> {
         int ledgerCap = cap.cap();
         SinkFolder.check(outputDir);
 
+        Pipeline.preload();
         UpRun run = new UpRun(spec, sources, outputDir);
         try (StopSignal stop = new StopSignal();
                 DataFolder folder = DataFolder.open(data);

@@ -45,7 +45,7 @@ public record SinkState(
         return FORMAT.read(file(outputDir)).orElse(NONE);
     }
 
-    public static String sourceOf(String topic, String topicId) {
+    static String sourceOf(String topic, String topicId) {
         return topicId.isEmpty() ? topic.strip() : topic.strip() + "/" + topicId;
     }
 

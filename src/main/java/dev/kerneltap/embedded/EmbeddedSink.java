@@ -39,12 +39,10 @@ import org.apache.kafka.connect.util.FutureCallback;
 public final class EmbeddedSink implements AutoCloseable {
     private final StandaloneHerder herder;
     private final ConnectorTaskId task;
-    private final String source;
 
-    private EmbeddedSink(StandaloneHerder herder, String name, String source) {
+    private EmbeddedSink(StandaloneHerder herder, String name) {
         this.herder = herder;
         this.task = new ConnectorTaskId(name, 0);
-        this.source = source;
     }
 
     /** Starts the worker and its task. {@code workloads.unique} must exist, and {@code host} names this machine. */
@@ -55,11 +53,10 @@ public final class EmbeddedSink implements AutoCloseable {
         String place = host + ":" + outputDir.toAbsolutePath().normalize();
         String name = topics.applicationId() + "-sink-"
                 + UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().substring(0, 8);
-        Map<String, String> workerSettings = workerSettings(cluster, name);
-        StandaloneConfig config = new StandaloneConfig(workerSettings);
+        StandaloneConfig config = new StandaloneConfig(workerSettings(cluster, name));
         ConnectorClientConfigOverridePolicy overrides = new AllConnectorClientConfigOverridePolicy();
         Worker worker =
-                new Worker(name, Time.SYSTEM, new Plugins(workerSettings), config, new NoSourceOffsets(), overrides);
+                new Worker(name, Time.SYSTEM, scanPlugins(), config, new NoSourceOffsets(), overrides);
         StandaloneHerder herder = new StandaloneHerder(worker, config.kafkaClusterId(), overrides);
         herder.start();
 
@@ -77,12 +74,12 @@ public final class EmbeddedSink implements AutoCloseable {
             herder.stop();
             throw Failure.of("the sink could not start: " + e.getMessage(), e);
         }
-        return new EmbeddedSink(herder, name, SinkState.sourceOf(topics.unique(), topicId));
+        return new EmbeddedSink(herder, name);
     }
 
-    /** The {@link SinkState#source()} that the folder has once this sink has taken it over. */
-    public String source() {
-        return source;
+    /** Finds plugins by their service files. Connect's default also scans every class, which takes seconds. */
+    static Plugins scanPlugins() {
+        return new Plugins(Map.of("plugin.discovery", "service_load"));
     }
 
     /** The consumer group, whose lag is the sink's. */
@@ -146,7 +143,6 @@ public final class EmbeddedSink implements AutoCloseable {
         worker.put("key.converter", StringConverter.class.getName());
         worker.put("value.converter", ByteArrayConverter.class.getName());
         worker.put("header.converter", ByteArrayConverter.class.getName());
-        worker.put("plugin.discovery", "service_load");
         worker.put(StandaloneConfig.OFFSET_STORAGE_FILE_FILENAME_CONFIG, "unused");
         return worker;
     }

@@ -10,7 +10,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
+import org.rocksdb.RocksDB;
+import dev.kerneltap.event.EventEncoder;
 
 /** The topology and the sink, side by side on a broker in this process. */
 public final class Pipeline implements AutoCloseable {
@@ -20,6 +23,9 @@ public final class Pipeline implements AutoCloseable {
             "commit.interval.ms", "200",
             "poll.ms", "20",
             "retry.backoff.ms", "20",
+            // Starting and stopping each wait for a few fetches that have nothing to return.
+            "fetch.max.wait.ms", "100",
+            "restore.consumer.fetch.max.wait.ms", "10",
             // A static member takes its place back at once after a kill, and does not wait for its old session to end.
             "main.consumer.group.instance.id", "up");
 
@@ -31,6 +37,24 @@ public final class Pipeline implements AutoCloseable {
         this.streams = streams;
         this.sink = sink;
         this.outputDir = outputDir;
+    }
+
+    /** Loads, on another core, the slowest of what {@link #start} needs. The broker starts on one core alone. */
+    public static void preload() {
+        Thread loader = new Thread(
+                () -> {
+                    try {
+                        RocksDB.loadLibrary();
+                        EventEncoder.singleObject();
+                        StreamsConfig.configDef();
+                        EmbeddedSink.scanPlugins();
+                    } catch (RuntimeException | LinkageError failed) {
+                        // It fails again where it is needed, and is reported there.
+                    }
+                },
+                "kerneltap-preload");
+        loader.setDaemon(true);
+        loader.start();
     }
 
     /** How to reach the capture on an embedded broker. */
