@@ -3,14 +3,14 @@ package dev.kerneltap.report;
 import java.util.Locale;
 
 /** Numbers and names as the report shows them, in every locale alike. */
-final class Words {
+public final class Words {
     private Words() {}
 
-    static String number(long value) {
+    public static String number(long value) {
         return String.format(Locale.ROOT, "%,d", value);
     }
 
-    static String count(long value, String noun) {
+    public static String count(long value, String noun) {
         return number(value) + " " + noun + (value == 1 ? "" : "s");
     }
 

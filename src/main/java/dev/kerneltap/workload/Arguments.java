@@ -60,6 +60,11 @@ final class Arguments {
         return !positions.isEmpty() && !call.positional().isEmpty();
     }
 
+    /** How many positional arguments the table has names for. */
+    int namedPositions() {
+        return positions.size();
+    }
+
     boolean isPositional(Found found) {
         return !found.isDefault() && found.index() < call.positional().size();
     }

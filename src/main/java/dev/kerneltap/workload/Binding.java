@@ -9,9 +9,7 @@ import dev.kerneltap.definition.Constraint;
 import dev.kerneltap.workload.Arguments.Found;
 import dev.kerneltap.workload.Candidate.Slot;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt to fit a call to a candidate: the value of each input, the size of each axis, and what disagreed. */
@@ -163,17 +161,6 @@ final class Binding implements Constraint.Sizes {
             }
         }
         return shifted;
-    }
-
-    Map<String, Value> values() {
-        Map<String, Value> byInput = new HashMap<>();
-        for (Slot slot : candidate.slots) {
-            Found found = get(slot);
-            if (found != null) {
-                byInput.put(slot.name(), found.value());
-            }
-        }
-        return byInput;
     }
 
     Workload workload(boolean includeDefaults) {

@@ -93,6 +93,11 @@ final class Candidate {
         return constants[axis];
     }
 
+    /** How many axes there are. */
+    int axes() {
+        return constants.length;
+    }
+
     String axisName(int axis) {
         return axisNames.get(axis);
     }

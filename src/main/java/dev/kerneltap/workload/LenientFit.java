@@ -30,7 +30,7 @@ final class LenientFit {
     private LenientFit(Candidate candidate, Arguments arguments) {
         this.binding = new Binding(candidate, arguments);
         this.candidate = candidate;
-        this.lostTo = new ArrayList<>(Collections.nCopies(candidate.constants().length, null));
+        this.lostTo = new ArrayList<>(Collections.nCopies(candidate.axes(), null));
     }
 
     static LenientFit byName(Candidate candidate, Arguments arguments) {

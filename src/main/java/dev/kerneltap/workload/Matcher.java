@@ -77,19 +77,12 @@ public final class Matcher {
         return raw(call, lenient != null ? lenient : nearest(call, candidates));
     }
 
-    /**
-     * The logged value of each input of {@code definition} in a call that it took, with the logged defaults and the
-     * plan's. A line has less: no dtypes, and defaults only on request.
-     */
-    public Map<String, Value> loggedValues(Call call, Definition definition) {
+    /** What the log says about each input and axis of {@code definition}, or null if the call does not fit it. */
+    public @Nullable LoggedInputs loggedInputs(Call call, Definition definition) {
         List<Candidate> candidates = new ArrayList<>(candidates(call));
         candidates.removeIf(candidate -> !candidate.definition.structure().equals(definition.structure()));
-        Binding strict = bestStrict(call, candidates);
-        Binding binding = strict != null || candidates.isEmpty()
-                ? strict
-                : LenientFit.byName(candidates.get(0), Arguments.of(call, candidates.get(0).signature))
-                        .binding();
-        return binding == null ? Map.of() : binding.values();
+        Binding binding = bestStrict(call, candidates);
+        return binding == null ? null : LoggedInputs.of(binding);
     }
 
     /** The constants that the call's plan contradicts, in each definition that seems to be meant for the call. */

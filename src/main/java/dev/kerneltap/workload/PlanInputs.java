@@ -19,14 +19,15 @@ final class PlanInputs {
 
     /** What the plan gives the input, if that is of a kind which the input can take. */
     static @Nullable Found find(Slot slot, @Nullable Arguments plan) {
-        if (plan == null) {
-            return null;
-        }
-        Found found = slot.planAlias() == null ? null : plan.find(slot.planAlias());
-        found = found != null ? found : plan.find(slot.name());
+        Found found = plan == null ? null : named(slot, plan);
         boolean usable = found != null
                 && (slot.operand().scalar() ? Scalars.isNumber(found.value()) : found.value() instanceof Value.Tensor);
         return usable ? found : null;
+    }
+
+    static @Nullable Found named(Slot slot, Arguments plan) {
+        Found found = slot.planAlias() == null ? null : plan.find(slot.planAlias());
+        return found != null ? found : plan.find(slot.name());
     }
 
     /**

@@ -1,0 +1,91 @@
+package dev.kerneltap.export;
+
+import static dev.kerneltap.report.JsonText.object;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.kerneltap.definition.Operand;
+import dev.kerneltap.report.JsonText;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One file in the safetensors format: the length of a JSON header, the header, and the tensors' bytes. */
+final class Safetensors {
+    private record Type(String code, int bytes) {}
+
+    private static final Map<String, Type> TYPES = Map.of(
+            "int64", new Type("I64", 8),
+            "int32", new Type("I32", 4),
+            "int16", new Type("I16", 2),
+            "int8", new Type("I8", 1),
+            "bool", new Type("BOOL", 1),
+            "float32", new Type("F32", 4));
+
+    private final Tensors tensors;
+    private final Map<String, @Nullable Object> header = object(
+            "__metadata__",
+            object("origin", "synthesised by kerneltap from logged shapes and scalars; not captured tensor values"));
+    private final ByteArrayOutputStream data = new ByteArrayOutputStream();
+
+    Safetensors(Tensors tensors) {
+        this.tensors = tensors;
+    }
+
+    boolean isEmpty() {
+        return header.size() == 1;
+    }
+
+    /** Adds a tensor all of whose items are {@code value}. */
+    void fill(Operand tensor, double value) throws UnfitException {
+        boolean real = tensor.dtype().equals("float32");
+        if (!real && (value != Math.rint(value) || Math.abs(value) >= 0x1p53)) {
+            throw cannotHold(tensor, Double.toString(value));
+        }
+        long bits = real ? Float.floatToIntBits((float) value) : (long) value;
+        add(tensor, i -> bits);
+    }
+
+    /** Adds a tensor, given the bits of each item. */
+    void add(Operand tensor, IntToLongFunction item) throws UnfitException {
+        Type type = TYPES.get(tensor.dtype());
+        if (type == null) {
+            throw new UnfitException(tensor.name() + " is a number in the log, and a " + tensor.dtype()
+                    + " tensor cannot be filled with one");
+        }
+        int items = tensors.items(tensor);
+        int unusedBits = Long.SIZE - Byte.SIZE * type.bytes();
+        byte[] bytes = new byte[items * type.bytes()];
+        for (int i = 0; i < items; i++) {
+            long value = item.applyAsLong(i);
+            if ((value << unusedBits) >> unusedBits != value) {
+                throw cannotHold(tensor, Long.toString(value));
+            }
+            for (int b = 0; b < type.bytes(); b++) {
+                bytes[i * type.bytes() + b] = (byte) (value >> (Byte.SIZE * b));
+            }
+        }
+        List<Integer> offsets = List.of(data.size(), data.size() + bytes.length);
+        header.put(
+                tensor.name(), object("dtype", type.code(), "shape", tensors.shape(tensor), "data_offsets", offsets));
+        data.writeBytes(bytes);
+    }
+
+    byte[] toBytes() {
+        String json = JsonText.line(header).strip();
+        byte[] padded = (json + " ".repeat(Math.floorMod(-json.length(), Long.BYTES))).getBytes(US_ASCII);
+        return ByteBuffer.allocate(Long.BYTES + padded.length + data.size())
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(padded.length)
+                .put(padded)
+                .put(data.toByteArray())
+                .array();
+    }
+
+    private static UnfitException cannotHold(Operand tensor, String value) {
+        return new UnfitException(tensor.name() + " is " + tensor.dtype() + ", which cannot hold " + value);
+    }
+}

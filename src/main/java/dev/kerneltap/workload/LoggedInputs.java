@@ -1,0 +1,67 @@
+package dev.kerneltap.workload;
+
+import static dev.kerneltap.definition.Constraint.UNBOUND;
+
+import dev.kerneltap.call.Call;
+import dev.kerneltap.call.Value;
+import dev.kerneltap.workload.Arguments.Found;
+import dev.kerneltap.workload.Candidate.Slot;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the log says about a strict match. A line has less: no dtypes, only numbers, and defaults only on request.
+ *
+ * @param values by input. It is {@code None} if the call surely gave none, and absent if the log does not tell.
+ * @param sizes by axis, for each whose size is known
+ */
+public record LoggedInputs(Map<String, Value> values, Map<String, Long> sizes) {
+    static LoggedInputs of(Binding binding) {
+        Arguments plan = binding.reasons.isEmpty() ? binding.plan() : null;
+        Map<String, Value> values = new HashMap<>();
+        for (Slot slot : binding.candidate.slots) {
+            Value value = value(binding, slot, plan);
+            if (value != null) {
+                values.put(slot.name(), value);
+            }
+        }
+        Map<String, Long> sizes = new HashMap<>();
+        for (int axis = 0; axis < binding.candidate.axes(); axis++) {
+            String name = binding.candidate.axisName(axis);
+            long size =
+                    binding.size(axis) != UNBOUND ? binding.size(axis) : Scalars.integer(binding.arguments.find(name));
+            if (size != UNBOUND) {
+                sizes.put(name, size);
+            }
+        }
+        return new LoggedInputs(values, sizes);
+    }
+
+    private static @Nullable Value value(Binding binding, Slot slot, @Nullable Arguments plan) {
+        Found found = binding.get(slot) != null ? binding.get(slot) : binding.named(slot);
+        if (found != null && !(found.value() instanceof Value.None)) {
+            return found.value();
+        }
+        Found planned = plan == null ? null : PlanInputs.named(slot, plan);
+        if (planned != null) {
+            return planned.value();
+        }
+        Call call = binding.arguments.call();
+        boolean mayBePlanned = slot.planAlias() != null || (found == null && call.owner() != null && plan == null);
+        boolean mayBeUnnamed = found == null && (call.truncated() || hasUnnamedValue(binding));
+        return mayBePlanned || mayBeUnnamed ? null : Value.NONE;
+    }
+
+    private static boolean hasUnnamedValue(Binding binding) {
+        Call call = binding.arguments.call();
+        int first = Math.max(binding.arguments.namedPositions(), call.owner() == null ? 0 : 1);
+        for (int i = first; i < call.positional().size(); i++) {
+            Value value = call.positional().get(i);
+            if (!(value instanceof Value.None) && !binding.uses(new Found(value, i, ApiSignature.Parameter.WHOLE))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
