@@ -148,10 +148,7 @@ final class ShipCommand implements Callable<Integer> {
                 .map(pattern -> new File(pattern).getAbsolutePath())
                 .sorted()
                 .forEach(what::add);
-        String state = System.getenv("XDG_STATE_HOME");
-        String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
-        return (state == null || state.isEmpty() ? Path.of(home, ".local", "state") : Path.of(state))
-                .resolve("kerneltap")
+        return StateHome.folder()
                 .resolve("positions-"
                         + UUID.nameUUIDFromBytes(String.join("\n", what).getBytes(UTF_8)));
     }

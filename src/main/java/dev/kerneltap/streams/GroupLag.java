@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -30,13 +31,16 @@ final class GroupLag implements AutoCloseable {
     private final Cluster cluster;
     private final String group;
     private final String topic;
+    private final Consumer<String> warnings;
     private final Admin admin;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
 
     private volatile double records = Double.NaN;
+    private boolean warned;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task runs until the timer is shut down.
-    GroupLag(Cluster cluster, String group, String topic) {
+    GroupLag(Cluster cluster, String group, String topic, Consumer<String> warnings) {
+        this.warnings = warnings;
         this.cluster = cluster;
         this.group = group;
         this.topic = topic;
@@ -77,8 +81,13 @@ final class GroupLag implements AutoCloseable {
                 behind += Math.max(0, requireNonNull(ends.get(partition)).offset() - position);
             }
             records = (double) behind;
+            warned = false;
         } catch (Failure | KafkaException unanswered) {
             records = Double.NaN;
+            if (!warned && !timer.isShutdown()) {
+                warned = true;
+                warnings.accept(cluster.explain(unanswered).getMessage());
+            }
         }
     }
 

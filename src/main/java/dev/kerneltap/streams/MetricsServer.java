@@ -19,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Serves {@code /livez}, {@code /readyz} and {@code /metrics}. All three only read. */
@@ -35,7 +36,7 @@ public final class MetricsServer implements AutoCloseable {
         this.http = http;
     }
 
-    /** Opens no port, and watches no lag. */
+    /** Opens no port. */
     public static MetricsServer off() {
         return new MetricsServer(new SimpleMeterRegistry(), null);
     }
@@ -86,10 +87,14 @@ public final class MetricsServer implements AutoCloseable {
 
     /** Publishes how far {@code group} is behind on {@code topic}, and whether the brokers answer that question. */
     public void watchLag(Cluster cluster, String group, String topic) {
-        if (http == null) {
-            return;
+        if (http != null) {
+            watchLag(cluster, group, topic, unanswered -> {});
         }
-        GroupLag lag = new GroupLag(cluster, group, topic);
+    }
+
+    /** The same, with a warning whenever they stop answering, which is given even if no port is open. */
+    public void watchLag(Cluster cluster, String group, String topic, Consumer<String> warnings) {
+        GroupLag lag = new GroupLag(cluster, group, topic, warnings);
         lags.add(lag);
         Gauge.builder("kerneltap.lag.records", lag::records)
                 .description("Records that the whole consumer group has yet to commit")

@@ -16,7 +16,6 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.ProcessorStateException;
-import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
@@ -51,6 +50,15 @@ public final class StreamsRunner implements AutoCloseable {
         });
     }
 
+    /** Refuses settings that {@link #start} would refuse, for a caller who has yet to create anything. */
+    public static void checkSettings(Cluster cluster) {
+        try {
+            new StreamsConfig(StreamsSettings.of(cluster, Path.of("unused"))).getProducerConfigs("unused");
+        } catch (KafkaException | IllegalArgumentException e) {
+            throw cluster.explain(e);
+        }
+    }
+
     /**
      * Starts {@code topology}, whose topics must exist, and returns once the definitions have been read.
      *
@@ -68,12 +76,6 @@ public final class StreamsRunner implements AutoCloseable {
         } catch (IOException | ProcessorStateException e) {
             throw Failure.of("cannot keep state in " + stateDir + "; give --state-dir a writable folder", e);
         } catch (KafkaException e) {
-            if (e instanceof StreamsException && String.valueOf(e.getMessage()).contains("same state directory")) {
-                throw Failure.of(
-                        "another kerneltap is using the state in " + stateDir
-                                + "; give each instance its own --state-dir",
-                        e);
-            }
             throw cluster.explain(e);
         }
         try {

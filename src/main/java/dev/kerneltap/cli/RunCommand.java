@@ -1,0 +1,119 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.streams.CaptureMetrics;
+import dev.kerneltap.streams.CaptureTopology;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.MetricsServer;
+import dev.kerneltap.streams.StreamsRunner;
+import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.streams.Topics;
+import dev.kerneltap.workload.MatchSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.apache.kafka.streams.Topology;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        description = {
+            "Turn the logs topic into workloads, on a Kafka cluster. Missing topics are created.",
+            "Instances share the partitions, and must all be given the same matching flags."
+        },
+        sortOptions = false,
+        footerHeading = "%nExample:%n",
+        footer = "  kerneltap run --bootstrap-server kafka:9092 --metrics-port 9464")
+final class RunCommand implements Callable<Integer> {
+    private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
+
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private KafkaOptions kafka;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description = "Where to keep local state, which is restored from Kafka if it is lost."
+                    + " Default: a folder in ~/.local/state/kerneltap.")
+    private @Nullable Path stateDir;
+
+    @Mixin
+    private MatchOptions matching;
+
+    @Mixin
+    private PrefixOption prefix;
+
+    @Mixin
+    private CapOption cap;
+
+    @Mixin
+    private MetricsOptions metricsOptions;
+
+    @Mixin
+    HelpOption help;
+
+    /** Null while starting, when the probes already answer. */
+    private volatile @Nullable StreamsRunner running;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Cluster cluster = kafka.cluster();
+        TopicNames names = cluster.names();
+        MatchSettings settings = matching.settings();
+        Prefixes prefixes = prefix.prefixes();
+        int ledgerCap = cap.cap();
+        try (StopSignal stop = new StopSignal();
+                InstanceFolder state = InstanceFolder.take(stateDir);
+                MetricsServer metrics = metricsOptions.serve(spec, this::isAlive, this::isReady)) {
+            StreamsRunner.checkSettings(cluster);
+            Topics.ensure(cluster);
+            CaptureMetrics counters = new CaptureMetrics(metrics.registry());
+            Topology topology = CaptureTopology.build(
+                    names, settings, prefixes, ledgerCap, cluster.encoder(), counters, this::warn);
+            try (StreamsRunner runner = StreamsRunner.start(topology, cluster, state.path())) {
+                running = runner;
+                metrics.watchLag(cluster, names.applicationId(), names.logs(), this::warn);
+                watch(runner, cluster, stop);
+            }
+        }
+        return 0;
+    }
+
+    private void watch(StreamsRunner runner, Cluster cluster, StopSignal stop) throws InterruptedException {
+        boolean announced = false;
+        while (!stop.await(WATCH_INTERVAL) && runner.alive()) {
+            if (!announced && runner.ready()) {
+                announced = true;
+                say("Ready: reading " + cluster.names().logs() + " at " + cluster.bootstrapServers()
+                        + ". Ctrl-C stops.");
+            }
+        }
+        runner.check();
+    }
+
+    private boolean isAlive() {
+        StreamsRunner runner = running;
+        return runner == null || runner.alive();
+    }
+
+    private boolean isReady() {
+        StreamsRunner runner = running;
+        return runner != null && runner.ready();
+    }
+
+    private void warn(String warning) {
+        say("warning: " + warning);
+    }
+
+    private void say(String line) {
+        spec.commandLine().getErr().println(line);
+    }
+}
