@@ -11,6 +11,9 @@ final class LineMark {
     /** Where offsets count every byte, a jump above this is more than blank lines. */
     private static final int EXACT_SLACK = 7;
 
+    /** A jump below this has no room for a call's header, so no plan can have been lost in it. */
+    private static final int SHORTEST_HEADER = 44;
+
     private static final int EXACT_RUN = 8;
 
     /** For this many lines after a rotation, a jump into what was read of the old file is taken for its resend. */
@@ -103,13 +106,14 @@ final class LineMark {
     private void read(Delivery line) {
         long offset = line.offset;
         long distance = current.distance(offset);
-        boolean contiguous = current.continuesAt(offset);
+        boolean exact = exactRun >= EXACT_RUN;
+        boolean contiguous = current.continuesAt(offset) && (!exact || distance < SHORTEST_HEADER);
         if (!contiguous) {
             stream.gap(false);
-        } else if (exactRun >= EXACT_RUN && distance > EXACT_SLACK) {
+        } else if (exact && distance > EXACT_SLACK) {
             contiguous = false;
             stream.jump();
-        } else if (exactRun < EXACT_RUN) {
+        } else if (!exact) {
             boolean counts = exactRun > 0 && distance <= 1;
             boolean starts = view.view(line.bytes, 0, line.bytes.length).contains(ALWAYS_INDENTED);
             exactRun = counts ? exactRun + 1 : starts ? 1 : 0;

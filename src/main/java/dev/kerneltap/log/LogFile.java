@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 public record LogFile(@Nullable Path path) {
     public static final LogFile STANDARD_INPUT = new LogFile(null);
 
-    private static final int SNIFFED = 4;
+    /** The rule that opens a log, and its line ending. */
+    private static final int SNIFFED = Markers.RULE_LENGTH + 2;
+
     private static final int BUFFER = 1 << 16;
 
     public String name() {
@@ -54,19 +56,18 @@ public record LogFile(@Nullable Path path) {
     }
 
     private InputStream text(InputStream input, byte[] start) {
-        if (startsWith(start, 0xff, 0xfe)
-                || (start.length == SNIFFED && start[0] > 0 && start[1] == 0 && start[3] == 0)) {
+        if (startsWith(start, 0xff, 0xfe) || (start.length >= 4 && start[0] > 0 && start[1] == 0 && start[3] == 0)) {
             return new Utf8Stream(input, StandardCharsets.UTF_16LE);
         }
-        if (startsWith(start, 0xfe, 0xff)
-                || (start.length == SNIFFED && start[1] > 0 && start[0] == 0 && start[2] == 0)) {
+        if (startsWith(start, 0xfe, 0xff) || (start.length >= 4 && start[1] > 0 && start[0] == 0 && start[2] == 0)) {
             return new Utf8Stream(input, StandardCharsets.UTF_16BE);
         }
         String archive = archiveKind(start);
         if (archive != null) {
             throw Failure.of(name() + " is compressed with " + archive + "; unpack it, or compress it with gzip");
         }
-        return input;
+        boolean returnsOnly = start.length == SNIFFED && start[0] == '=' && start[SNIFFED - 2] == '\r';
+        return returnsOnly && start[SNIFFED - 1] != '\n' ? new ReturnsAsNewlines(input) : input;
     }
 
     private static @Nullable String archiveKind(byte[] start) {

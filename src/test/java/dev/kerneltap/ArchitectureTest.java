@@ -1,0 +1,91 @@
+package dev.kerneltap;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.kerneltap");
+
+    private static final String CORE = "log call definition workload engine";
+
+    /** Any package may use these, and they use nothing but {@code failure}. */
+    private static final Set<String> LEAVES = Set.of("failure", "disk", "stats");
+
+    /** What each package may use besides. {@code cli} may use everything. */
+    private static final Map<String, String> USES = Map.ofEntries(
+            entry("call", "log"),
+            entry("definition", "log"),
+            entry("workload", "call definition"),
+            entry("engine", "log"),
+            entry("convert", CORE),
+            entry("event", CORE + " avro"),
+            entry("streams", CORE + " event"),
+            entry("connect", "log workload event"),
+            entry("ship", "log definition"),
+            entry("report", CORE),
+            entry("export", CORE + " report"),
+            entry("embedded", "event streams connect"));
+
+    private static String packageOf(JavaClass type) {
+        return type.getPackageName().startsWith("dev.kerneltap.")
+                ? type.getPackageName().split("\\.", -1)[2]
+                : "";
+    }
+
+    @Test
+    void packagesUseOnlyThoseBelowThem() {
+        Set<String> wrong = new TreeSet<>();
+        for (JavaClass type : CLASSES) {
+            String from = packageOf(type);
+            Set<String> allowed = new TreeSet<>(LEAVES.contains(from) ? Set.of("failure") : LEAVES);
+            allowed.addAll(Set.of(USES.getOrDefault(from, "").split(" ", -1)));
+            allowed.addAll(Set.of("", from));
+            type.getDirectDependenciesFromSelf().stream()
+                    .map(dependency -> packageOf(dependency.getTargetClass().getBaseComponentType()))
+                    .filter(to -> !from.equals("cli") && !allowed.contains(to))
+                    .forEach(to -> wrong.add(type.getName() + " uses " + to));
+        }
+
+        assertThat(CLASSES).isNotEmpty();
+        assertThat(wrong).isEmpty();
+    }
+
+    @Test
+    void theCoreKnowsNoKafkaNoAvroAndNoClock() {
+        String[] core = CORE.replaceAll("\\w+", "dev.kerneltap.$0").split(" ", -1);
+
+        noClasses()
+                .that()
+                .resideInAnyPackage(core)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.kafka..", "kafka..", "org.apache.avro..")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .callMethod(LocalDateTime.class, "now")
+                .orShould()
+                .dependOnClassesThat()
+                .areAssignableTo(Clock.class)
+                .check(CLASSES);
+    }
+}

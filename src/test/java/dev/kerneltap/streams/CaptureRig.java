@@ -1,0 +1,266 @@
+package dev.kerneltap.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kerneltap.call.Totals;
+import dev.kerneltap.event.CountedWorkload;
+import dev.kerneltap.event.EventDecoder;
+import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.event.LedgerRecord;
+import dev.kerneltap.log.Chunk;
+import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.workload.MatchSettings;
+import dev.kerneltap.workload.WorkloadLine;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.WindowStore;
+
+/**
+ * The topology's processors on stores in memory. It has what {@code TopologyTestDriver} lacks: several partitions, and
+ * tasks that start again with nothing but their stores.
+ */
+final class CaptureRig {
+    static final int PARTITIONS = 3;
+
+    final List<String> warnings = new ArrayList<>();
+
+    private final EventDecoder decoder = new EventDecoder(null);
+    private final LiveCatalog catalog = new LiveCatalog(MatchSettings.defaults());
+    private final CaptureSettings settings;
+    private final KeyValueStore<Bytes, byte[]> definitions = keyValueStore(CaptureTopology.DEFINITIONS);
+    private final DefinitionProcessor definitionProcessor;
+    private final MockProcessorContext<byte[], byte[]> sumContext = new MockProcessorContext<>();
+    private final SumProcessor sum;
+    private final List<Task> tasks = new ArrayList<>();
+    private final Map<EventTopic, List<byte[]>> events = new EnumMap<>(EventTopic.class);
+    private final Map<String, byte[]> unique = new TreeMap<>();
+    private final Map<String, byte[]> signatures = new TreeMap<>();
+    private long wallClock = 1_800_000_000_000L;
+    private long lag;
+
+    CaptureRig() {
+        this(CaptureTopology.DEFAULT_CAP);
+    }
+
+    CaptureRig(int cap) {
+        settings = new CaptureSettings(
+                Prefixes.KNOWN,
+                cap,
+                EventEncoder.singleObject(),
+                new CaptureMetrics(new SimpleMeterRegistry()),
+                new Warnings(warnings::add));
+        MockProcessorContext<Void, Void> global = new MockProcessorContext<>();
+        global.setCurrentSystemTimeMs(wallClock);
+        open(definitions, global);
+        definitionProcessor = new DefinitionProcessor(catalog, settings);
+        definitionProcessor.init(global);
+        open(keyValueStore(CaptureTopology.SUMS), sumContext);
+        sum = new SumProcessor(settings.encoder());
+        sum.init(sumContext);
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+            tasks.add(new Task(partition));
+        }
+    }
+
+    private final class Task {
+        final MockProcessorContext<byte[], byte[]> context;
+        final KeyValueStore<Bytes, byte[]> ledger = keyValueStore(CaptureTopology.LEDGER);
+        final WindowStore<Bytes, byte[]> blocks = Stores.inMemoryWindowStore(
+                        CaptureTopology.BLOCKS, Journal.RETENTION, Journal.WINDOW, false)
+                .get();
+        CaptureProcessor processor;
+        long offset;
+
+        Task(int partition) {
+            Properties config = new Properties();
+            context = new MockProcessorContext<>(config, new TaskId(0, partition), null);
+            context.addStateStore(definitions);
+            open(ledger, context);
+            open(blocks, context);
+            start();
+        }
+
+        void start() {
+            context.setCurrentSystemTimeMs(wallClock);
+            processor = new CaptureProcessor(catalog, settings);
+            processor.init(context);
+        }
+
+        void tick() {
+            context.setCurrentSystemTimeMs(wallClock);
+            var punctuators = context.scheduledPunctuators();
+            punctuators.get(punctuators.size() - 1).getPunctuator().punctuate(wallClock);
+            deliver();
+        }
+
+        void deliver() {
+            for (var forward : context.forwarded()) {
+                route(
+                        forward.childName().orElseThrow(),
+                        forward.record().key(),
+                        forward.record().value());
+            }
+            context.resetForwards();
+        }
+    }
+
+    private static KeyValueStore<Bytes, byte[]> keyValueStore(String name) {
+        return Stores.inMemoryKeyValueStore(name).get();
+    }
+
+    private static void open(StateStore store, MockProcessorContext<?, ?> context) {
+        store.init(context.getStateStoreContext(), store);
+    }
+
+    private void route(String child, byte[] key, byte[] value) {
+        if (child.equals(CaptureTopology.SIGNED_COUNTS)) {
+            sum.process(new Record<>(key, value, wallClock));
+            Record<? extends byte[], ? extends byte[]> total =
+                    sumContext.forwarded().get(0).record();
+            unique.compute(new String(key, UTF_8), (name, before) -> total.value());
+            sumContext.resetForwards();
+        } else if (child.equals(CaptureTopology.sinkName(EventTopic.SIGNATURES))) {
+            signatures.compute(new String(key, UTF_8), (name, before) -> value);
+        } else {
+            EventTopic topic = Arrays.stream(EventTopic.values())
+                    .filter(candidate -> CaptureTopology.sinkName(candidate).equals(child))
+                    .findFirst()
+                    .orElseThrow();
+            events.computeIfAbsent(topic, absent -> new ArrayList<>()).add(value);
+        }
+    }
+
+    /** Publishes a definition, or deletes it if {@code json} is null. */
+    void define(String key, String json) {
+        definitionProcessor.process(
+                new Record<>(Bytes.wrap(key.getBytes(UTF_8)), json == null ? null : json.getBytes(UTF_8), wallClock));
+    }
+
+    void send(String key, String value) {
+        send(key == null ? null : key.getBytes(UTF_8), value.getBytes(UTF_8), new RecordHeaders());
+    }
+
+    void sendLines(String key, String text) {
+        text.lines().forEach(line -> send(key, line));
+    }
+
+    void sendChunk(String key, long offset, byte[] bytes, boolean closing) {
+        Headers headers =
+                new RecordHeaders().add(Chunk.OFFSET, Long.toString(offset).getBytes(UTF_8));
+        send(key.getBytes(UTF_8), bytes, closing ? headers.add(Chunk.END, new byte[0]) : headers);
+    }
+
+    void send(byte[] key, byte[] value, Headers headers) {
+        Task task = tasks.get(Math.floorMod(Arrays.hashCode(key), PARTITIONS));
+        task.context.setCurrentSystemTimeMs(wallClock);
+        task.context.setRecordMetadata("logs", task.context.taskId().partition(), task.offset++);
+        task.processor.process(new Record<>(key, value, wallClock - lag, headers));
+        task.deliver();
+    }
+
+    /** Lets time pass, and then gives every task a tick. */
+    void pass(long millis) {
+        wallClock += millis;
+        tasks.forEach(Task::tick);
+    }
+
+    /** Lets time pass on the application's clock alone, as it does while records wait on the topic. */
+    void fallBehind(long millis) {
+        wallClock += millis;
+        lag += millis;
+    }
+
+    void restart() {
+        tasks.forEach(Task::start);
+    }
+
+    /** Ticks until every task says that it has settled all that it was sent. */
+    void settle() {
+        pass(100);
+        for (int ticks = 0; ticks == 0 || !taskRows().stream().allMatch(LedgerRecord.TaskRow::settled); ticks++) {
+            assertThat(ticks).as("ticks until settled").isLessThan(1000);
+            pass(1);
+        }
+        for (LedgerRecord.TaskRow row : taskRows()) {
+            assertThat(row.nextOffset()).isEqualTo(tasks.get(row.partition()).offset);
+        }
+    }
+
+    /** Waits out every log's silence, and settles. */
+    void finish() {
+        pass(LogStreams.DAMAGE_PATIENCE_MILLIS + 10_000);
+        settle();
+    }
+
+    /** The calls for each line of JSONL on {@code workloads.unique}, by file stem and line. */
+    Map<String, Long> workloads() {
+        Map<String, Long> counts = new TreeMap<>();
+        unique.forEach((key, value) -> {
+            CountedWorkload counted = decoder.workload(value);
+            WorkloadLine line = WorkloadLine.of(counted.workload());
+            assertThat(key).isEqualTo(line.key());
+            counts.put(line.fileStem() + " " + new String(line.bytes(), UTF_8).strip(), counted.count());
+        });
+        return counts;
+    }
+
+    Map<String, Long> callsByFile() {
+        Map<String, Long> counts = new TreeMap<>();
+        workloads().forEach((line, count) -> counts.merge(line.substring(0, line.indexOf(' ')), count, Long::sum));
+        return counts;
+    }
+
+    <T> List<T> events(EventTopic topic, Class<T> type) {
+        return events.getOrDefault(topic, List.of()).stream()
+                .map(value -> type.cast(decoder.decode(topic, value)))
+                .toList();
+    }
+
+    List<LedgerRecord.SignatureRow> rows() {
+        return ledger("/[0-9a-f]{32}", LedgerRecord.SignatureRow.class);
+    }
+
+    Totals totals() {
+        return taskRows().stream().map(LedgerRecord.TaskRow::totals).reduce(Totals.NONE, Totals::plus);
+    }
+
+    private List<LedgerRecord.TaskRow> taskRows() {
+        return ledger("/totals", LedgerRecord.TaskRow.class);
+    }
+
+    private <T> List<T> ledger(String afterPartition, Class<T> type) {
+        return signatures.entrySet().stream()
+                .filter(entry -> entry.getKey().matches("\\d+" + afterPartition))
+                .map(entry -> type.cast(decoder.ledger(entry.getValue())))
+                .toList();
+    }
+
+    /** The sizes of the values in the window stores. */
+    List<Integer> storedBlocks() {
+        List<Integer> sizes = new ArrayList<>();
+        for (Task task : tasks) {
+            try (KeyValueIterator<?, byte[]> all = task.blocks.all()) {
+                all.forEachRemaining(entry -> sizes.add(entry.value.length));
+            }
+        }
+        return sizes;
+    }
+}

@@ -1,0 +1,101 @@
+package dev.kerneltap.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kerneltap.avro.CallEvent;
+import dev.kerneltap.event.EventDecoder;
+import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.testing.Logs;
+import dev.kerneltap.workload.MatchSettings;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TestOutputTopic;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The wiring. What the processors do is tested on {@link CaptureRig}. */
+class CaptureTopologyTest {
+    private static final TopicNames NAMES = TopicNames.DEFAULT;
+
+    private final EventDecoder decoder = new EventDecoder(null);
+    private final Topology topology = CaptureTopology.build(
+            NAMES,
+            MatchSettings.defaults(),
+            Prefixes.KNOWN,
+            CaptureTopology.DEFAULT_CAP,
+            EventEncoder.singleObject(),
+            new CaptureMetrics(new SimpleMeterRegistry()),
+            warning -> {});
+
+    /** Users' changelog and repartition topics, and the ids of their tasks, follow from this graph. */
+    @Test
+    void theGraphIsAsReleased() throws IOException {
+        try (InputStream golden = getClass().getResourceAsStream("topology.txt")) {
+            assertThat(topology.describe().toString().strip())
+                    .isEqualTo(new String(golden.readAllBytes(), UTF_8).strip());
+        }
+    }
+
+    @Test
+    void linesBecomeEventsAndWorkloadsAndALateDefinitionMovesThem(@TempDir Path state) {
+        Properties config = new Properties();
+        config.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
+        config.put(StreamsConfig.ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG, true);
+        try (TopologyTestDriver driver = new TopologyTestDriver(topology, config)) {
+            String call = Logs.rmsnorm("2026-05-02 21:13:00", 8, 64, "bfloat16");
+            send(driver, NAMES.logs(), "pod-1", call + call + "arg[0]:");
+            send(driver, NAMES.definitions(), "norm", Logs.definition("norm", 64, "bfloat16"));
+            send(driver, NAMES.logs(), "pod-2", call.replaceAll("(?m)^", "(Worker pid=7) "));
+            for (int tick = 0; tick < LedgerStore.SLICES; tick++) {
+                driver.advanceWallClockTime(Duration.ofMillis(100));
+            }
+
+            assertThat(read(driver, EventTopic.RAW).readKeyValuesToList())
+                    .extracting(event -> event.key)
+                    .containsExactly("pod-1", "pod-1");
+            List<byte[]> matched = read(driver, EventTopic.MATCHED).readValuesToList();
+            CallEvent event = (CallEvent) decoder.decode(EventTopic.MATCHED, matched.get(0));
+            assertThat(event.getOrigin().getLog()).isEqualTo("pod-2");
+            assertThat(event.getOrigin().getProcess()).isEqualTo("pid=7");
+            assertThat(event.getOrigin().getLine()).isEqualTo(2);
+            assertThat(event.getOrigin().getLoggedAt()).isEqualTo(LocalDateTime.of(2026, 5, 2, 21, 13));
+            assertThat(read(driver, EventTopic.REJECTED).getQueueSize()).isEqualTo(1);
+            assertThat(read(driver, EventTopic.SIGNATURES).readKeyValuesToMap())
+                    .containsOnlyKeys("0/totals", "0/" + event.getSignatureId());
+
+            Map<String, byte[]> unique = read(driver, EventTopic.UNIQUE).readKeyValuesToMap();
+            assertThat(decoder.workload(unique.remove("norm/" + event.getUuid()))
+                            .count())
+                    .isEqualTo(3);
+            assertThat(unique.values())
+                    .as("the raw workload's tombstone")
+                    .hasSize(1)
+                    .containsOnlyNulls();
+        }
+    }
+
+    private static void send(TopologyTestDriver driver, String topic, String key, String value) {
+        driver.createInputTopic(topic, new StringSerializer(), new StringSerializer())
+                .pipeInput(key, value);
+    }
+
+    private static TestOutputTopic<String, byte[]> read(TopologyTestDriver driver, EventTopic topic) {
+        return driver.createOutputTopic(NAMES.of(topic), new StringDeserializer(), new ByteArrayDeserializer());
+    }
+}

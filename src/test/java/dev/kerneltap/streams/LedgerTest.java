@@ -1,0 +1,123 @@
+package dev.kerneltap.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.kerneltap.avro.CallEvent;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.testing.Logs;
+import dev.kerneltap.workload.Outcome;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.junit.jupiter.api.Test;
+
+class LedgerTest {
+    private CaptureRig rig = new CaptureRig();
+
+    private void call(String log, long batch, String dtype) {
+        byte[] block = Logs.rmsnorm("2026-05-02 21:13:00", batch, 64, dtype).getBytes(UTF_8);
+        rig.send(log.getBytes(UTF_8), block, new RecordHeaders());
+    }
+
+    @Test
+    void aLateDefinitionTakesItsCallsWithTheirCountsAndADeletedOneGivesThemBack() {
+        for (String log : new String[] {"a", "b", "c", "a"}) {
+            call(log, 8, "bfloat16");
+        }
+        rig.settle();
+        assertThat(rig.callsByFile()).containsOnly(entry("rmsnorm", 4L));
+
+        rig.define("norm", Logs.definition("norm", 64, "bfloat16"));
+        rig.settle();
+        assertThat(rig.callsByFile()).containsOnly(entry("norm", 4L));
+        assertThat(rig.rows()).hasSize(3).allMatch(row -> row.outcome().kind() == Outcome.Kind.STRICT);
+
+        rig.define("norm", null);
+        rig.settle();
+        assertThat(rig.callsByFile()).containsOnly(entry("rmsnorm", 4L));
+        assertThat(rig.events(EventTopic.RAW, CallEvent.class)).hasSize(4);
+        assertThat(rig.events(EventTopic.MATCHED, CallEvent.class)).isEmpty();
+    }
+
+    @Test
+    void twoDefinitionsWithOneNameAndDifferentDtypesBothWork() {
+        rig.define("norm@1", Logs.definition("norm", 64, "bfloat16"));
+        rig.define("norm@2", Logs.definition("norm", 64, "float16"));
+        call("a", 8, "bfloat16");
+        call("a", 8, "float16");
+        rig.settle();
+
+        assertThat(rig.workloads().values()).containsExactly(2L);
+        assertThat(rig.rows())
+                .extracting(row -> row.outcome().definitionKey())
+                .hasSize(2)
+                .doesNotHaveDuplicates()
+                .doesNotContainNull();
+    }
+
+    @Test
+    void aBrokenDefinitionIsNamedAndStopsNoOther() {
+        rig.define("broken", "{\"name\": ");
+        rig.define("norm", Logs.definition("norm", 64, "bfloat16"));
+        call("a", 8, "bfloat16");
+        rig.settle();
+
+        assertThat(rig.warnings).singleElement().asString().startsWith("skipping the definition broken: ");
+        assertThat(rig.callsByFile()).containsOnly(entry("norm", 1L));
+    }
+
+    @Test
+    void countsThatWereNotYetPublishedSurviveARestart() {
+        call("a", 8, "bfloat16");
+        call("a", 8, "bfloat16");
+        assertThat(rig.callsByFile()).containsOnly(entry("rmsnorm", 1L));
+
+        rig.restart();
+        rig.settle();
+        assertThat(rig.callsByFile()).containsOnly(entry("rmsnorm", 2L));
+    }
+
+    @Test
+    void pastTheCapOnlyANewPowerOfTwoGetsARowAndTheRestIsCounted() {
+        rig = new CaptureRig(4);
+        for (long batch : new long[] {1, 2, 3, 4, 100, 101, 102, 1000, 101, 1}) {
+            call("a", batch, "bfloat16");
+            rig.restart();
+        }
+        rig.settle();
+
+        assertThat(rig.rows()).hasSize(6);
+        assertThat(rig.callsByFile()).containsOnly(entry("rmsnorm", 7L));
+        assertThat(rig.totals().capped()).isEqualTo(3);
+        assertThat(rig.events(EventTopic.RAW, CallEvent.class)).hasSize(10);
+        assertThat(rig.warnings).singleElement().asString().contains("rmsnorm", "--ledger-cap");
+    }
+
+    @Test
+    void sizeClassesAreBoundedToo() {
+        rig = new CaptureRig(4);
+        for (int bit = 0; bit < 20; bit++) {
+            call("a", 1L << bit, "bfloat16");
+        }
+        rig.settle();
+
+        assertThat(rig.rows()).hasSize(8);
+        assertThat(rig.totals().capped()).isEqualTo(12);
+    }
+
+    @Test
+    void moreRowsThanTheHeapKeepsAreCountedAndMovedExactly() {
+        int distinct = 9_000;
+        for (int round = 0; round < 2; round++) {
+            for (int batch = 1; batch <= distinct; batch++) {
+                call("a", batch, "bfloat16");
+                call("a", batch, "bfloat16");
+            }
+            rig.define("norm", Logs.definition("norm" + round, 64, "bfloat16"));
+        }
+        rig.settle();
+
+        assertThat(rig.callsByFile()).containsOnlyKeys("norm1");
+        assertThat(rig.workloads().values()).hasSize(distinct).containsOnly(4L);
+    }
+}
