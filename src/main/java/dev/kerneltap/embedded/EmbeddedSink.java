@@ -2,7 +2,6 @@ package dev.kerneltap.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.kerneltap.connect.SinkState;
 import dev.kerneltap.connect.WorkloadSinkConfig;
 import dev.kerneltap.connect.WorkloadSinkConnector;
 import dev.kerneltap.failure.Failure;
@@ -55,8 +54,7 @@ public final class EmbeddedSink implements AutoCloseable {
                 + UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().substring(0, 8);
         StandaloneConfig config = new StandaloneConfig(workerSettings(cluster, name));
         ConnectorClientConfigOverridePolicy overrides = new AllConnectorClientConfigOverridePolicy();
-        Worker worker =
-                new Worker(name, Time.SYSTEM, scanPlugins(), config, new NoSourceOffsets(), overrides);
+        Worker worker = new Worker(name, Time.SYSTEM, scanPlugins(), config, new NoSourceOffsets(), overrides);
         StandaloneHerder herder = new StandaloneHerder(worker, config.kafkaClusterId(), overrides);
         herder.start();
 

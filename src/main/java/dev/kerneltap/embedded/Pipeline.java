@@ -1,6 +1,7 @@
 package dev.kerneltap.embedded;
 
 import dev.kerneltap.connect.SinkState;
+import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.Settlement;
 import dev.kerneltap.streams.StreamsRunner;
@@ -13,7 +14,6 @@ import java.util.Map;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.rocksdb.RocksDB;
-import dev.kerneltap.event.EventEncoder;
 
 /** The topology and the sink, side by side on a broker in this process. */
 public final class Pipeline implements AutoCloseable {

@@ -55,16 +55,15 @@ final class IndexValues {
             return tensors.pages() * tensors.pageSize();
         } else if (name.matches(".*state.*_indices")) {
             return tensors.rows("(initial_|ssm_)?state");
-        } else if (name.matches("topk_ids|token_selected_experts")) {
-            return Math.max(tensors.axis("num_experts"), tensors.scalar("num_experts")) > 0
-                    ? Math.max(tensors.axis("num_experts"), tensors.scalar("num_experts"))
-                    : tensors.axis("num_local_experts");
-        } else if (name.equals("draft_token_ids")) {
-            return tensors.axis("vocab_size");
+        } else if (name.matches("topk_ids|token_selected_experts|tid2eid")) {
+            long experts = Math.max(tensors.axis("num_experts"), tensors.scalar("num_experts"));
+            return experts > 0 ? experts : tensors.axis("num_local_experts");
+        } else if (name.matches("draft_token_ids|input_ids")) {
+            return Math.max(tensors.axis("vocab_size"), tensors.axis("vocab"));
         } else if (name.equals("indices")) {
             return tensors.rows("probs|logits");
         }
-        return name.endsWith("_indices") ? 0 : -1;
+        return name.matches(".*_(indices|idx|starts|to_batch)") ? 0 : -1;
     }
 
     /** The sequence or the position of each token that is appended to a paged cache: the last of each sequence. */

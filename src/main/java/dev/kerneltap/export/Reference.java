@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +15,16 @@ import org.jspecify.annotations.Nullable;
  * otherwise the last, since FlashInfer's tracer puts what a reference depends on before it.
  *
  * @param results how many values the function returns, or 0 if its code does not show that
+ * @param read the words in the function's body, apart from those that it only deletes
  * @param undefined the private functions that the code calls but does not hold
  */
-record Reference(String source, String function, List<Parameter> parameters, int results, Set<String> undefined) {
+record Reference(
+        String source,
+        String function,
+        List<Parameter> parameters,
+        int results,
+        Set<String> read,
+        Set<String> undefined) {
     /** @param byDefault the text of its default, if it has one */
     record Parameter(String name, Kind kind, @Nullable String byDefault) {
         enum Kind {
@@ -47,12 +55,15 @@ record Reference(String source, String function, List<Parameter> parameters, int
             throw new UnfitException("its reference defines no function at the top level; write a run() for it");
         }
         Statement header = statements.get(chosen);
-        return new Reference(
-                source,
-                header.word(1),
-                parameters(header),
-                results(statements.subList(chosen + 1, statements.size())),
-                undefined(statements));
+        List<Statement> body = statements.stream()
+                .skip(chosen + 1L)
+                .takeWhile(line -> line.indent() > 0)
+                .toList();
+        Set<String> read = body.stream()
+                .filter(line -> !line.word(0).equals("del"))
+                .flatMap(line -> line.tokens().stream().map(Token::text))
+                .collect(Collectors.toSet());
+        return new Reference(source, header.word(1), parameters(header), results(body), read, undefined(statements));
     }
 
     boolean isRun() {
@@ -101,8 +112,7 @@ record Reference(String source, String function, List<Parameter> parameters, int
     /** Read from the last {@code return} of the function's own block. A call of a helper could return anything. */
     private static int results(List<Statement> body) {
         int results = 0;
-        for (int i = 0; i < body.size() && body.get(i).indent() > 0; i++) {
-            Statement line = body.get(i);
+        for (Statement line : body) {
             if (line.indent() == body.get(0).indent() && line.word(0).equals("return")) {
                 List<Token> value = line.tokens().subList(1, line.tokens().size());
                 boolean bracketed = line.word(1).equals("(")

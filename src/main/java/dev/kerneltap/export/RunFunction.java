@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Writes a {@code run} that takes exactly a form's inputs, in order, and hands them to the reference's function. */
 final class RunFunction {
@@ -103,7 +104,9 @@ final class RunFunction {
         if (value == null && parameter.byDefault() == null && position < inputs.size() && linesUp(position)) {
             value = values.remove(inputs.get(position).name());
         }
-        if (value == null && parameter.byDefault() == null) {
+        Set<String> read = source.reference().read();
+        boolean needed = read.isEmpty() || read.contains(parameter.name());
+        if (value == null && parameter.byDefault() == null && needed) {
             throw new UnfitException("its reference needs " + parameter.name()
                     + ", which is not one of its inputs; write a run() that takes exactly the inputs");
         }

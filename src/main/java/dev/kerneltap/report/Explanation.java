@@ -4,6 +4,7 @@ import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.definition.Operand;
 import dev.kerneltap.workload.Reason;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A reason in words: what is wrong, and what to do about it. Both are clauses that can hold text from a log. */
 public record Explanation(String cause, String fix) {
@@ -23,14 +24,7 @@ public record Explanation(String cause, String fix) {
                         input + " has rank " + reason.found() + " in the log and rank " + reason.expected()
                                 + " in the definition",
                         "give " + input + " " + reason.found() + " axes in the trace template, and dump it again");
-            case CONSTANT ->
-                new Explanation(
-                        (Objects.equals(input, axis) ? input + " is " : input + " has " + axis + " ") + both,
-                        Objects.equals(input, axis)
-                                ? DUMP + " to get a definition for this size"
-                                : "if other inputs agree on " + axis + ", give " + input
-                                        + " an axis of its own in the trace template; otherwise " + DUMP
-                                        + " to get a definition for this size");
+            case CONSTANT -> constant(input, String.valueOf(axis), both);
             case DTYPE ->
                 new Explanation(
                         input + " is " + both,
@@ -65,6 +59,21 @@ public record Explanation(String cause, String fix) {
                         "the log ends in the middle of this call's arguments",
                         "check whether the process crashed there, or read the log again when it is complete");
         };
+    }
+
+    private static Explanation constant(@Nullable String input, String axis, String both) {
+        String dump = DUMP + " to get a definition for this size";
+        if (axis.equals(input)) {
+            return new Explanation(input + " is " + both, dump);
+        }
+        if (Operand.isSize(axis)) {
+            return new Explanation(
+                    input + " has a dimension of " + both, "give that dimension an axis in the trace template");
+        }
+        return new Explanation(
+                input + " has " + axis + " " + both,
+                "if other inputs agree on " + axis + ", give " + input
+                        + " an axis of its own in the trace template; otherwise " + dump);
     }
 
     private static String firstWithAxis(Reason reason, Catalog catalog) {

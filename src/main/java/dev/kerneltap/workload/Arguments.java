@@ -69,6 +69,18 @@ final class Arguments {
         return !found.isDefault() && found.index() < call.positional().size();
     }
 
+    /** Whether this is the keys or the values of a cache that was passed as one tensor. */
+    boolean isHalfOfTensor(Found found) {
+        if (found.item() == Parameter.WHOLE || found.isDefault()) {
+            return false;
+        }
+        int keyword = found.index() - call.positional().size();
+        Value whole = keyword < 0
+                ? call.positional().get(found.index())
+                : call.keywords().get(keyword).value();
+        return whole instanceof Value.Tensor;
+    }
+
     @Nullable
     Found find(String name) {
         int filled = call.positional().size();

@@ -8,6 +8,7 @@ import dev.kerneltap.workload.Arguments.Found;
 import dev.kerneltap.workload.Candidate.Slot;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,17 +49,18 @@ public record LoggedInputs(Map<String, Value> values, Map<String, Long> sizes) {
             return planned.value();
         }
         Call call = binding.arguments.call();
-        boolean mayBePlanned = slot.planAlias() != null || (found == null && call.owner() != null && plan == null);
-        boolean mayBeUnnamed = found == null && (call.truncated() || hasUnnamedValue(binding));
+        boolean mayBePlanned = (slot.planAlias() != null || (found == null && call.owner() != null))
+                && (plan == null || hasUnnamedValue(plan, argument -> false));
+        boolean mayBeUnnamed = found == null && (call.truncated() || hasUnnamedValue(binding.arguments, binding::uses));
         return mayBePlanned || mayBeUnnamed ? null : Value.NONE;
     }
 
-    private static boolean hasUnnamedValue(Binding binding) {
-        Call call = binding.arguments.call();
-        int first = Math.max(binding.arguments.namedPositions(), call.owner() == null ? 0 : 1);
+    private static boolean hasUnnamedValue(Arguments arguments, Predicate<Found> bound) {
+        Call call = arguments.call();
+        int first = Math.max(arguments.namedPositions(), call.owner() == null ? 0 : 1);
         for (int i = first; i < call.positional().size(); i++) {
             Value value = call.positional().get(i);
-            if (!(value instanceof Value.None) && !binding.uses(new Found(value, i, ApiSignature.Parameter.WHOLE))) {
+            if (!(value instanceof Value.None) && !bound.test(new Found(value, i, ApiSignature.Parameter.WHOLE))) {
                 return true;
             }
         }

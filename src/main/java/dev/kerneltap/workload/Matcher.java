@@ -19,6 +19,7 @@ public final class Matcher {
     /** Raise this with any change that can alter an outcome: running applications then match their ledgers again. */
     private static final int VERSION = 1;
 
+    private static final String GRAPH_SUBCLASS = "CUDAGraph";
     private static final Reason NO_DEFINITION = new Reason(Reason.Kind.NO_DEFINITION, null, null, null, null, null);
     private static final Reason TRUNCATED = new Reason(Reason.Kind.TRUNCATED_BLOCK, null, null, null, null, null);
 
@@ -110,6 +111,10 @@ public final class Matcher {
         List<Candidate> candidates = call.owner() == null ? null : byApi.get(ApiNames.withOwner(call));
         if (candidates == null) {
             candidates = byApi.get(call.api());
+        }
+        // The logger names the object's class, and the tracer the class that this one inherits its run from.
+        if (candidates == null && call.api().startsWith(GRAPH_SUBCLASS)) {
+            candidates = byApi.get(call.api().substring(GRAPH_SUBCLASS.length()));
         }
         // An object with a repr of its own does not say whose method this is, so it may be any class's.
         if (candidates == null

@@ -2,13 +2,18 @@ package dev.kerneltap.workload;
 
 import dev.kerneltap.call.Value;
 import dev.kerneltap.definition.Constraint;
+import dev.kerneltap.definition.Definition;
 import dev.kerneltap.workload.Arguments.Found;
 import dev.kerneltap.workload.Candidate.Slot;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses between two bindings of one call. Of two that are equally good, the earlier candidate wins. */
 final class Preference {
+    private static final List<String> OUTPUT_PARAMETERS = List.of("out", "out_dtype", "o_data_type", "dtype");
+    private static final String TORCH = "torch.";
+
     private Preference() {}
 
     static Binding better(@Nullable Binding earlier, Binding later) {
@@ -37,12 +42,16 @@ final class Preference {
         int contradicted = Scalars.contradictions(candidate, binding.arguments).size()
                 + (plan == null ? 0 : Scalars.contradictions(candidate, plan).size());
         int tensors = 0;
+        int required = 0;
         int inexact = 0;
         int numbers = 0;
         for (Slot slot : candidate.slots) {
             Found found = binding.get(slot);
             if (found != null && found.value() instanceof Value.Tensor tensor) {
-                tensors += binding.isFromPlan(slot) ? 0 : 1;
+                boolean half = !binding.isFromPlan(slot) && binding.arguments.isHalfOfTensor(found);
+                tensors += binding.isFromPlan(slot) || (half && found.item() > 0) ? 0 : 1;
+                required += slot.operand().optional() ? 0 : 1;
+                inexact += half ? 1 : 0;
                 inexact += tensor.shape().size() == slot.operand().shape().size() ? 0 : 1;
                 inexact += slot.operand().hasDtype() ? 0 : 1;
             } else if (found != null) {
@@ -51,6 +60,38 @@ final class Preference {
             }
         }
         int routed = candidate.routingMethod.isPresent() ? 1 : 0;
-        return new int[] {disagreements, broken, contradicted, -tensors, -held, inexact, -numbers, -routed};
+        int output = writesOtherDtype(binding, plan) ? 1 : 0;
+        return new int[] {
+            disagreements, broken, contradicted, -tensors, -held, inexact, -numbers, -routed, output, -required
+        };
+    }
+
+    /** Some variants differ only in their output's dtype: the one asked for, or else that of the first input. */
+    private static boolean writesOtherDtype(Binding binding, @Nullable Arguments plan) {
+        Definition definition = binding.candidate.definition;
+        if (definition.outputs().isEmpty() || definition.inputs().isEmpty()) {
+            return false;
+        }
+        String asked = askedDtype(binding.arguments);
+        asked = asked == null && plan != null ? askedDtype(plan) : asked;
+        return !definition
+                .outputs()
+                .get(0)
+                .dtype()
+                .equals(asked != null ? asked : definition.inputs().get(0).dtype());
+    }
+
+    private static @Nullable String askedDtype(Arguments arguments) {
+        for (String parameter : OUTPUT_PARAMETERS) {
+            Found found = arguments.find(parameter);
+            Value value = found == null ? Value.NONE : found.value();
+            if (value instanceof Value.Tensor tensor) {
+                return tensor.dtype();
+            }
+            if (value instanceof Value.Opaque && value.repr().startsWith(TORCH)) {
+                return value.repr().substring(TORCH.length());
+            }
+        }
+        return null;
     }
 }

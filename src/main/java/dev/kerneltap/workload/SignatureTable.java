@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -118,7 +117,7 @@ public final class SignatureTable {
 
         private static SignatureTable load() {
             try (InputStream in = SignatureTable.class.getResourceAsStream("signatures.json")) {
-                return EMPTY.with(Objects.requireNonNull(in, "signatures.json").readAllBytes());
+                return in == null ? EMPTY : EMPTY.with(in.readAllBytes());
             } catch (IOException | InvalidJsonException e) {
                 throw new IllegalStateException("the built-in signature table is damaged", e);
             }
