@@ -1,6 +1,7 @@
 package dev.kerneltap.log;
 
 import dev.kerneltap.failure.Failure;
+import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +54,18 @@ public record LogFile(@Nullable Path path) {
         } catch (IOException | Failure e) {
             raw.close();
             throw e;
+        }
+    }
+
+    /** Gives {@code receiver} every line and then the end, and tells {@code progress} as {@link #open} does. */
+    public void read(Prefixes prefixes, LineReceiver receiver, LongConsumer progress) throws IOException {
+        try (InputStream input = open(progress)) {
+            LineDecoder.read(input, prefixes, receiver);
+        } catch (EOFException | ZipException e) {
+            throw Failure.of(
+                    name() + " is a damaged or unfinished gzip file (" + e.getMessage()
+                            + "); copy it again, or pipe what is whole from zcat and give - as the log",
+                    e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.kerneltap.convert;
 
+import static dev.kerneltap.testing.Logs.gzip;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,9 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.kerneltap.call.Blocks;
 import dev.kerneltap.cli.ToolRun;
 import dev.kerneltap.testing.SampleLog;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,14 +50,6 @@ class ConvertTest {
     private Path log(String name, byte[] content) throws IOException {
         Files.createDirectories(folder.resolve(name).getParent());
         return Files.write(folder.resolve(name), content);
-    }
-
-    private static byte[] gzip(String text) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (OutputStream out = new GZIPOutputStream(bytes)) {
-            out.write(text.getBytes(UTF_8));
-        }
-        return bytes.toByteArray();
     }
 
     @Test

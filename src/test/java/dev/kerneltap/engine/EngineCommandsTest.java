@@ -4,6 +4,7 @@ import static dev.kerneltap.engine.ServerLines.everyForm;
 import static dev.kerneltap.engine.ServerLines.metrics;
 import static dev.kerneltap.engine.ServerLines.prefixed;
 import static dev.kerneltap.engine.ServerLines.throughput;
+import static dev.kerneltap.testing.Logs.gzip;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,14 +13,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.kerneltap.cli.ToolRun;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,14 +41,6 @@ class EngineCommandsTest {
 
     private ToolRun specDecode(byte[] log) throws IOException {
         return ToolRun.of("spec-decode", "--engine-log", Files.write(folder.resolve("log"), log), "--output", output());
-    }
-
-    private static byte[] gzip(String text) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (OutputStream out = new GZIPOutputStream(bytes)) {
-            out.write(text.getBytes(UTF_8));
-        }
-        return bytes.toByteArray();
     }
 
     @Test

@@ -1,5 +1,12 @@
 package dev.kerneltap.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.zip.GZIPOutputStream;
+
 /** Logs and definitions for tests that need many distinct calls and do not care which. */
 public final class Logs {
     private static final String RULE = "=".repeat(80) + "\n";
@@ -31,6 +38,14 @@ public final class Logs {
                  "outputs": {"output": {"shape": ["batch_size", "hidden_size"], "dtype": "%3$s"}},
                  "reference": "def run(hidden_states, weight): ..."}
                 """.formatted(name, hidden, dtype);
+    }
+
+    public static byte[] gzip(String text) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(packed)) {
+            out.write(text.getBytes(UTF_8));
+        }
+        return packed.toByteArray();
     }
 
     private static String tensor(String shape, String dtype) {
