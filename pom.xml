@@ -354,6 +354,22 @@
   </build>
 
   <profiles>
+    <!-- Generates JMH's harness, for src/bench/run. -->
+    <profile>
+      <id>bench</id>
+      <properties>
+        <maven.compiler.proc>full</maven.compiler.proc>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-generator-annprocess</artifactId>
+          <version>${jmh.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- The formatter and Error Prone on all code, NullAway on the source alone. -->
     <profile>
       <id>lint</id>

@@ -1,0 +1,36 @@
+package dev.kerneltap.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.file.PathUtils;
+
+/** What one run of the benchmark was given, and the two sides' commands. */
+record Setup(String baseline, Path log, Path traces, int runs, Path scratch) {
+    static final Path ROOT = Path.of(System.getProperty("kerneltap.root", "."));
+    static final Path LAUNCHER = ROOT.resolve("kerneltap");
+
+    Timed original(Path input) throws IOException, InterruptedException {
+        return onFile(List.of("sh", "-c", "exec " + baseline + " \"$@\"", "baseline"), input, traces);
+    }
+
+    Timed convert(Path input, Path definitions, String... flags) throws IOException, InterruptedException {
+        List<Object> command = new ArrayList<>(List.of(LAUNCHER, "convert"));
+        command.addAll(List.of(flags));
+        return onFile(command, input, definitions);
+    }
+
+    private Timed onFile(List<?> command, Path input, Path definitions) throws IOException, InterruptedException {
+        List<Object> words = new ArrayList<>(command);
+        words.addAll(List.of("--log-file", input, "--trace-dir", definitions, "--output-dir", emptied("output")));
+        return Timed.run(scratch, words.toArray());
+    }
+
+    Path emptied(String name) throws IOException {
+        Path folder = Files.createDirectories(scratch.resolve(name));
+        PathUtils.cleanDirectory(folder);
+        return folder;
+    }
+}
