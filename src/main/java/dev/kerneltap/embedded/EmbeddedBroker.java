@@ -15,11 +15,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.EligibleLeaderReplicasVersion;
 import org.apache.kafka.server.common.MetadataVersion;
 
 /**
@@ -33,10 +32,10 @@ public final class EmbeddedBroker implements AutoCloseable {
     private static final int NODE_ID = 1;
     private static final String CONTROLLER = "CONTROLLER";
 
-    private final KafkaRaftServer server;
+    private final KraftNode server;
     private final String bootstrapServer;
 
-    private EmbeddedBroker(KafkaRaftServer server, String bootstrapServer) {
+    private EmbeddedBroker(KraftNode server, String bootstrapServer) {
         this.server = server;
         this.bootstrapServer = bootstrapServer;
     }
@@ -67,17 +66,17 @@ public final class EmbeddedBroker implements AutoCloseable {
         } catch (IOException e) {
             throw Failure.of("cannot open a port: " + e.getMessage(), e);
         }
-        KafkaRaftServer server = null;
+        KraftNode server = null;
         try {
             if (!Files.exists(folder)) {
                 format(folder);
             }
-            server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
-            server.startup();
+            server = new KraftNode(KafkaConfig.fromProps(settings, false));
+            server.start();
             return new EmbeddedBroker(server, advertised);
         } catch (Exception e) {
             if (server != null) {
-                server.shutdown();
+                server.close();
             }
             throw Failure.of(
                     "the broker could not start on " + folder + " (" + rootMessage(e)
@@ -93,8 +92,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     @Override
     public void close() {
-        server.shutdown();
-        server.awaitShutdown();
+        server.close();
     }
 
     private static Properties settings(Path folder) {
@@ -118,8 +116,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("group.initial.rebalance.delay.ms", "0");
         settings.put("group.min.session.timeout.ms", "1000");
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
-        // After a kill, the controller refuses this broker until the session of its former self has run out.
-        settings.put("broker.session.timeout.ms", "3000");
+        // A pause of this process must not take the leader from every partition: KraftNode says what that can cost.
+        settings.put("broker.session.timeout.ms", Integer.toString(Integer.MAX_VALUE));
         settings.put("broker.heartbeat.interval.ms", "200");
         // There is no other broker to hand partitions to.
         settings.put("controlled.shutdown.enable", "false");
@@ -147,6 +145,8 @@ public final class EmbeddedBroker implements AutoCloseable {
                 .setMetadataLogDirectory(draft.toString())
                 .setControllerListenerName(CONTROLLER)
                 .setReleaseVersion(MetadataVersion.latestProduction())
+                // Without it the one replica stays in sync while it is away, and needs no unclean election.
+                .setFeatureLevel(EligibleLeaderReplicasVersion.FEATURE_NAME, (short) 0)
                 .run();
         Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
     }
