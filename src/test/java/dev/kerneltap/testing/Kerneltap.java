@@ -38,8 +38,15 @@ public final class Kerneltap implements AutoCloseable {
     }
 
     public static Kerneltap start(Path scratch, List<String> jvmOptions, Object... arguments) {
+        return startUnder(List.of(), scratch, jvmOptions, arguments);
+    }
+
+    /** Starts a command by way of {@code wrapper}, which must end by becoming the command that follows it. */
+    public static Kerneltap startUnder(
+            List<String> wrapper, Path scratch, List<String> jvmOptions, Object... arguments) {
         Path target = Path.of("target").toAbsolutePath();
-        List<String> command = new ArrayList<>(List.of(
+        List<String> command = new ArrayList<>(wrapper);
+        command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
@@ -94,6 +101,10 @@ public final class Kerneltap implements AutoCloseable {
 
     public String err() {
         return read(err);
+    }
+
+    public long pid() {
+        return process.pid();
     }
 
     public boolean isAlive() {
