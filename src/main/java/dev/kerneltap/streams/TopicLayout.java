@@ -65,6 +65,10 @@ record TopicLayout(String name, List<Requirement> required, boolean ordered) {
             // The open segment is never compacted, and these topics are read whole.
             settings.put(TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(64 << 20));
         }
+        if (ordered) {
+            // Anyone may publish a definition, and the broker's clock keeps compaction from waiting on theirs.
+            settings.put(APPEND_TIME.setting(), APPEND_TIME.value());
+        }
         return new NewTopic(name, ordered ? 1 : partitions, replication).configs(settings);
     }
 }

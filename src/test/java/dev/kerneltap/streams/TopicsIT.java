@@ -38,7 +38,8 @@ class TopicsIT {
         Topics.ensure(cluster);
         other.join();
 
-        assertThat(setting(names.logs(), "message.timestamp.type")).isEqualTo("LogAppendTime");
+        assertThat(List.of(names.logs(), names.definitions()))
+                .allMatch(topic -> setting(topic, "message.timestamp.type").equals("LogAppendTime"));
         assertThat(setting(names.unique(), "delete.retention.ms")).isEqualTo("2592000000");
         assertThat(List.of(names.definitions(), names.unique(), names.signatures()))
                 .allMatch(topic -> setting(topic, "cleanup.policy").equals("compact"));
