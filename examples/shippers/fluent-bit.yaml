@@ -1,0 +1,37 @@
+# Fluent Bit 4.1 or later: fluent-bit --config fluent-bit.yaml
+service:
+  flush: 1
+
+pipeline:
+  inputs:
+    - name: tail
+      tag: flashinfer
+      path: /var/log/flashinfer/*/fi_*.log
+      path_key: path
+      offset_key: offset
+      read_from_head: true
+      refresh_interval: 5
+      db: /var/lib/fluent-bit/kerneltap.db
+      # By default, one line above 32 KB ends the reading of its file.
+      buffer_max_size: 1M
+      skip_long_lines: true
+      # While Kafka is down, pause and leave the lines in their files.
+      mem_buf_limit: 64M
+
+  outputs:
+    - name: kafka
+      match: flashinfer
+      brokers: kafka:9092
+      topics: kerneltap.logs
+      format: json
+      # With no key, a file's lines are scattered over partitions and cannot be joined again.
+      message_key_field: path
+      retry_limit: no_limits
+      queue_full_retries: 0
+      rdkafka.enable.idempotence: true
+      rdkafka.message.timeout.ms: 0
+      rdkafka.compression.codec: lz4
+      # rdkafka.security.protocol: SASL_SSL
+      # rdkafka.sasl.mechanism: SCRAM-SHA-512
+      # rdkafka.sasl.username: ${KAFKA_USERNAME}
+      # rdkafka.sasl.password: ${KAFKA_PASSWORD}

@@ -1,0 +1,33 @@
+# vector --config vector.yaml
+data_dir: /var/lib/vector
+
+sources:
+  flashinfer:
+    type: file
+    include: ["/var/log/flashinfer/*/fi_*.log"]
+    read_from: beginning
+    offset_key: offset
+    max_line_bytes: 1048576
+    # By default Vector knows a file by its first line, and every FlashInfer log starts with the same one.
+    fingerprint:
+      strategy: device_and_inode
+
+sinks:
+  kerneltap:
+    type: kafka
+    inputs: [flashinfer]
+    bootstrap_servers: kafka:9092
+    topic: kerneltap.logs
+    # With no key, a file's lines are scattered over partitions and cannot be joined again.
+    key_field: file
+    encoding:
+      codec: json
+    compression: lz4
+    # A file's position moves only when Kafka has the line, and a line never expires while Kafka is down.
+    acknowledgements:
+      enabled: true
+    message_timeout_ms: 0
+    librdkafka_options:
+      enable.idempotence: "true"
+    # tls: {enabled: true}
+    # sasl: {enabled: true, mechanism: SCRAM-SHA-512, username: shipper, password: "SECRET[backend.kafka]"}

@@ -1,0 +1,12 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - capture.yaml
+  - sink.yaml
+images:
+  - name: kerneltap # Add newName with the place that you pushed the image to.
+    newTag: 0.1.0
+configMapGenerator:
+  - name: kerneltap
+    files:
+      - kerneltap.properties

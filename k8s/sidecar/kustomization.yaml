@@ -1,0 +1,16 @@
+# Turns on FlashInfer's logging in every Deployment and StatefulSet labelled flashinfer-capture=true, and ships the
+# logs and definitions from a sidecar. sidecar-example/ shows its use. Needs Kubernetes 1.29 or later.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: patch.yaml
+    target:
+      kind: Deployment|StatefulSet
+      labelSelector: flashinfer-capture=true
+images:
+  - name: kerneltap # Add newName with the place that you pushed the image to.
+    newTag: 0.1.0
+configMapGenerator:
+  - name: kerneltap-ship
+    literals:
+      - KERNELTAP_BOOTSTRAP_SERVER=kafka:9092

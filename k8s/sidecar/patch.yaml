@@ -1,0 +1,50 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any-that-the-target-selects
+spec:
+  template:
+    spec:
+      containers:
+        - name: server # The name of your SGLang or vLLM container.
+          env:
+            - {name: FLASHINFER_LOGLEVEL, value: "3"}
+            # %i is the process id. With a file each, ranks cannot tear one another's lines.
+            - {name: FLASHINFER_LOGDEST, value: /var/log/flashinfer/fi_%i.log}
+            - {name: FLASHINFER_TRACE_DUMP, value: "1"}
+            - {name: FLASHINFER_TRACE_DUMP_DIR, value: /var/lib/flashinfer-definitions}
+          volumeMounts:
+            - {name: flashinfer-logs, mountPath: /var/log/flashinfer}
+            - {name: flashinfer-definitions, mountPath: /var/lib/flashinfer-definitions}
+      initContainers:
+        - name: kerneltap-ship
+          image: kerneltap
+          # This makes it a sidecar, which is stopped after the server and so sees the server's last lines.
+          restartPolicy: Always
+          args:
+            - ship
+            - --log-file=/var/log/flashinfer/fi_*.log
+            - --trace-dir=/var/lib/flashinfer-definitions
+            - --position-file=/tmp/positions
+          envFrom:
+            - configMapRef: {name: kerneltap-ship}
+            - secretRef: {name: kerneltap-ship, optional: true}
+          resources:
+            requests: {cpu: 100m, memory: 384Mi}
+            limits: {memory: 384Mi}
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 10001
+            runAsGroup: 10001
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: flashinfer-logs, mountPath: /var/log/flashinfer, readOnly: true}
+            - {name: flashinfer-definitions, mountPath: /var/lib/flashinfer-definitions, readOnly: true}
+            - {name: kerneltap-ship, mountPath: /tmp}
+      volumes:
+        - {name: flashinfer-logs, emptyDir: {}}
+        - {name: flashinfer-definitions, emptyDir: {}}
+        - {name: kerneltap-ship, emptyDir: {}}

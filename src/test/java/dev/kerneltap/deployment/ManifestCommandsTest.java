@@ -1,0 +1,104 @@
+package dev.kerneltap.deployment;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.kerneltap.cli.Main;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** Holds the manifests, the compose file and the alert rules to the flags that kerneltap really has. */
+class ManifestCommandsTest {
+    @Test
+    void everyCommandLineParses() throws IOException {
+        List<JsonNode> containers = containers();
+
+        assertThat(containers)
+                .map(container -> parse(container).name())
+                .containsExactlyInAnyOrder("run", "sink", "ship", "run", "sink", "ship");
+    }
+
+    @Test
+    void everyVariableIsAFlagOfItsCommandOrAKafkaSetting() throws IOException {
+        for (JsonNode container : containers()) {
+            List<String> variables = new ArrayList<>();
+            container.path("environment").fieldNames().forEachRemaining(variables::add);
+            container
+                    .path("env")
+                    .forEach(variable -> variables.add(variable.get("name").asText()));
+
+            assertThat(variables)
+                    .filteredOn(name -> !name.startsWith("KERNELTAP_KAFKA_"))
+                    .map(name ->
+                            name.replace("KERNELTAP_", "--").replace('_', '-').toLowerCase(Locale.ROOT))
+                    .isSubsetOf(parse(container).optionsMap().keySet());
+        }
+    }
+
+    @Test
+    void everyFlagThatAnAlertRecommendsIsOneOfRuns() throws IOException {
+        assertThat(Pattern.compile("--[a-z-]+")
+                        .matcher(Files.readString(Path.of("k8s/alerts.yaml")))
+                        .results()
+                        .map(flag -> flag.group()))
+                .isNotEmpty()
+                .isSubsetOf(Main.commandLine("run")
+                        .getSubcommands()
+                        .get("run")
+                        .getCommandSpec()
+                        .optionsMap()
+                        .keySet());
+    }
+
+    @Test
+    void theDaemonSetRunsTheExampleConfiguration() {
+        // kustomize reads no file outside its own folder, so there have to be two.
+        assertThat(Path.of("k8s/fluent-bit/fluent-bit.yaml"))
+                .hasSameTextualContentAs(Path.of("examples/shippers/fluent-bit.yaml"));
+    }
+
+    private static CommandSpec parse(JsonNode container) {
+        String[] args = container
+                .path(container.has("args") ? "args" : "command")
+                .valueStream()
+                .map(JsonNode::asText)
+                .toArray(String[]::new);
+        List<CommandLine> commands = Main.commandLine(args).parseArgs(args).asCommandLineList();
+        return commands.get(commands.size() - 1).getCommandSpec();
+    }
+
+    /** Every container of kerneltap's image. In the compose file, those are the services that merge its anchor. */
+    private static List<JsonNode> containers() throws IOException {
+        List<JsonNode> containers = new ArrayList<>();
+        YAMLMapper yaml = new YAMLMapper();
+        JsonNode compose = yaml.readTree(Path.of("docker-compose.yml").toFile());
+        for (JsonNode service : compose.get("services")) {
+            if (!service.has("image")) {
+                containers.add(yaml.updateValue(compose.get("x-kerneltap").deepCopy(), service));
+            }
+        }
+        try (Stream<Path> files = Files.walk(Path.of("k8s"))) {
+            for (Path file :
+                    files.filter(path -> path.toString().endsWith(".yaml")).toList()) {
+                for (JsonNode document : yaml.readerFor(JsonNode.class)
+                        .<JsonNode>readValues(file.toFile())
+                        .readAll()) {
+                    document.findParents("image").stream()
+                            .filter(container -> container.get("image").asText().equals("kerneltap"))
+                            .forEach(containers::add);
+                }
+            }
+        }
+        return containers;
+    }
+}
