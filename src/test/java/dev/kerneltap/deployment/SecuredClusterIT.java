@@ -1,0 +1,86 @@
+package dev.kerneltap.deployment;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.kerneltap.testing.Endpoint;
+import dev.kerneltap.testing.Kerneltap;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Tag("slow")
+class SecuredClusterIT {
+    @TempDir
+    private static Path scratch;
+
+    @AutoClose
+    private static SecuredBroker broker;
+
+    @BeforeAll
+    static void startTheBroker() throws Exception {
+        broker = new SecuredBroker(scratch);
+    }
+
+    @Test
+    void everyCommandWorksOverTlsAndSaslWithTheDocumentedAcls() throws IOException {
+        Endpoint metrics = Endpoint.onFreePort();
+        List<String> verbose = List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=info");
+        try (Kerneltap run = Kerneltap.start(scratch, verbose, "run", broker.flags("capture"))
+                        .awaitErr("Ready");
+                Kerneltap sink = Kerneltap.start(
+                        scratch,
+                        verbose,
+                        "sink",
+                        broker.flags("sink"),
+                        "--output-dir=workloads",
+                        "--metrics-port=" + metrics.port())) {
+            Sample.ship(scratch, broker.flags("ship"));
+
+            new Sample(scratch).awaitIn(scratch.resolve("workloads"));
+            await().atMost(Kerneltap.PATIENCE).until(() -> metrics.sum("kerneltap_kafka_up") == 1);
+            assertThat(List.of(run.stop(), sink.stop())).containsOnly(0);
+            assertThat(List.of(run.err(), sink.err()))
+                    .allSatisfy(log -> assertThat(log)
+                            .contains("sasl.jaas.config = [hidden]")
+                            .doesNotContain(SecuredBroker.PASSWORD, "AuthorizationException"));
+        }
+        List<String> reader = broker.flags("reader");
+        assertThat(Kerneltap.run(scratch, "tail", "workloads.matched", reader).out())
+                .hasLineCount(Sample.MATCHED_CALLS);
+        assertThat(Kerneltap.run(scratch, "definitions", "list", reader).out()).contains("merge_state_h32_d128");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    nobody   | client.id=x                                        | 1 | refused the login
+                    stranger | client.id=x                                        | 1 | the ACLs that docs/deployment.md lists
+                    capture  | ssl.truststore.location=missing.crt                | 2 | missing.crt
+                    capture  | sasl.jaas.config=Module required scram-secret "x"; | 2 | sasl.jaas.config is missing or malformed
+                    """)
+    void aRefusalIsOneSentenceWithNoPassword(String user, String change, int status, String message)
+            throws IOException {
+        assertRefused(broker.flags(user, change), status, message);
+    }
+
+    @Test
+    void aCertificateForAnotherHostIsRefused() throws IOException {
+        String otherName = "bootstrap.servers=" + broker.address().replace("127.0.0.1", "localhost");
+
+        assertRefused(broker.flags("capture", otherName), 1, "the TLS handshake");
+    }
+
+    private static void assertRefused(List<String> flags, int status, String message) {
+        try (Kerneltap run = Kerneltap.start(scratch, "run", flags)) {
+            assertThat(run.awaitExit()).as(run::err).isEqualTo(status);
+            assertThat(run.err()).hasLineCount(1).contains(message).doesNotContain(SecuredBroker.PASSWORD);
+        }
+    }
+}
