@@ -2,13 +2,11 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.definition.Catalog;
-import dev.kerneltap.definition.Definition;
-import dev.kerneltap.definition.InvalidDefinitionException;
 import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.event.LedgerRecord;
-import dev.kerneltap.log.Printable;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.PublishedDefinition;
 import dev.kerneltap.streams.TopicReader;
 import dev.kerneltap.workload.MatchSettings;
 import dev.kerneltap.workload.Matcher;
@@ -23,7 +21,7 @@ final class LiveCapture {
 
     /** Unless {@code matchAgain}, each call has the outcome that the application gave it, as in the sink's files. */
     static Capture read(Cluster cluster, MatchSettings settings, boolean matchAgain, Consumer<String> warnings) {
-        Catalog catalog = catalog(cluster, warnings);
+        Catalog catalog = PublishedDefinition.catalog(cluster, warnings);
         Matcher matcher = new Matcher(catalog, settings);
         EventDecoder decoder = cluster.decoder();
         List<Capture.Row> rows = new ArrayList<>();
@@ -45,17 +43,5 @@ final class LiveCapture {
                     + " with the application running");
         }
         return new Capture(rows, totals, catalog, matcher);
-    }
-
-    private static Catalog catalog(Cluster cluster, Consumer<String> warnings) {
-        List<Definition> definitions = new ArrayList<>();
-        TopicReader.latest(cluster, cluster.names().definitions()).forEach((key, json) -> {
-            try {
-                definitions.add(Definition.parse(json));
-            } catch (InvalidDefinitionException e) {
-                warnings.accept("skipping the definition " + Printable.of(key, 200) + ": " + e.getMessage());
-            }
-        });
-        return Catalog.of(definitions);
     }
 }
