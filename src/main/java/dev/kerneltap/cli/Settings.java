@@ -78,7 +78,8 @@ final class Settings implements IDefaultValueProvider {
     }
 
     static Settings of(CommandSpec command) {
-        return command.defaultValueProvider() instanceof Settings settings
+        // Through the command line, because the spec of a mixin has no provider.
+        return command.commandLine().getDefaultValueProvider() instanceof Settings settings
                 ? settings
                 : new Settings(List.of(), Map.of());
     }

@@ -68,6 +68,27 @@ class SettingsTest {
     }
 
     @Test
+    void kafkaSettingsReachFlagsThatAreMixedIntoAMixin() {
+        @Command
+        class Source {
+            @Mixin
+            KafkaOptions kafka;
+        }
+        @Command(name = "nested")
+        class Nested {
+            @Mixin
+            final Source source = new Source();
+        }
+        Nested nested = new Nested();
+        String[] args = {"nested", "--bootstrap-server=unused:1"};
+        CommandLine root = new CommandLine(CommandSpec.create()).addSubcommand(nested);
+        Settings.install(root, args, Map.of("KERNELTAP_KAFKA_SECURITY_PROTOCOL", "SSL"))
+                .parseArgs(args);
+
+        assertThat(nested.source.kafka.cluster().admin()).containsEntry("security.protocol", "SSL");
+    }
+
+    @Test
     void aSwitchThatIsSetTwiceStaysOn() {
         Map<String, String> environment = Map.of("KERNELTAP_STRICT", "true", "KERNELTAP_OUTPUT_DIR", "out");
 

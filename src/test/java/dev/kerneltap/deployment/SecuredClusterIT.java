@@ -56,6 +56,7 @@ class SecuredClusterIT {
         assertThat(Kerneltap.run(scratch, "tail", "workloads.matched", reader).out())
                 .hasLineCount(Sample.MATCHED_CALLS);
         assertThat(Kerneltap.run(scratch, "definitions", "list", reader).out()).contains("merge_state_h32_d128");
+        assertThat(Kerneltap.run(scratch, "report", reader).out()).contains("merge_state_h32_d128");
     }
 
     @ParameterizedTest
