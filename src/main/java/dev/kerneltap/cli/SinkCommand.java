@@ -2,6 +2,7 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.connect.SinkFolder;
 import dev.kerneltap.embedded.EmbeddedSink;
+import dev.kerneltap.event.SchemaRegistry;
 import dev.kerneltap.ship.Shipper;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.MetricsServer;
@@ -11,6 +12,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -48,14 +50,21 @@ final class SinkCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         PrintWriter err = spec.commandLine().getErr();
         Cluster cluster = kafka.cluster();
+        SchemaRegistry registry = SchemaRegistry.from(cluster.registrySettings());
         SinkFolder.check(outputDir);
         Topics.ensure(cluster, cluster.names().unique());
         try (StopSignal stop = new StopSignal();
                 EmbeddedSink sink = EmbeddedSink.start(cluster, Shipper.hostName(), outputDir);
                 MetricsServer metrics = metricsOptions.serve(spec, sink::isAlive, sink::isRunning)) {
-            SinkWatch watch = new SinkWatch(sink, outputDir, warning -> err.println("warning: " + warning));
-            watch.publish(metrics, cluster);
+            Consumer<String> warnings = warning -> err.println("warning: " + warning);
+            SinkWatch watch = new SinkWatch(sink, outputDir, warnings);
+            watch.publish(metrics);
+            metrics.watchLag(cluster, sink.group(), cluster.names().unique(), warnings);
             err.println("Writing " + cluster.names().unique() + " to " + outputDir + ". Ctrl-C stops.");
+            if (registry != null) {
+                // The task waits for the registry in silence, which would hide a wrong address.
+                registry.outage().ifPresent(why -> warnings.accept("the sink waits, because " + why));
+            }
             do {
                 watch.look();
                 watch.news().ifPresent(err::println);

@@ -2,7 +2,6 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.connect.SinkState;
 import dev.kerneltap.embedded.EmbeddedSink;
-import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.MetricsServer;
 import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;
@@ -32,7 +31,7 @@ final class SinkWatch {
         this.state = SinkState.read(outputDir);
     }
 
-    void publish(MetricsServer metrics, Cluster cluster) {
+    void publish(MetricsServer metrics) {
         Gauge.builder("kerneltap.sink.last.write", () -> state.lastWrite() / 1000.0)
                 .baseUnit("seconds")
                 .description("When a JSONL file last changed, since the epoch")
@@ -45,7 +44,6 @@ final class SinkWatch {
                         () -> state.obstacles(outputDir).size())
                 .description("JSONL files that cannot be written because another's file has their name")
                 .register(metrics.registry());
-        metrics.watchLag(cluster, sink.group(), cluster.names().unique());
     }
 
     /** A sentence for each file that cannot be written. */

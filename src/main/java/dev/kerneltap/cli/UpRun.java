@@ -75,7 +75,9 @@ final class UpRun {
             try (Pipeline pipeline = Pipeline.start(topology, cluster, folder.state(), Shipper.hostName(), outputDir)) {
                 started = pipeline;
                 SinkWatch sink = new SinkWatch(pipeline.sink(), outputDir, this::warn);
-                sink.publish(metrics, cluster);
+                sink.publish(metrics);
+                metrics.watchLag(
+                        cluster, pipeline.sink().group(), cluster.names().unique());
                 metrics.watchLag(
                         cluster,
                         cluster.names().applicationId(),

@@ -15,6 +15,7 @@ import java.net.http.HttpResponse;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
@@ -76,12 +77,22 @@ public final class SchemaRegistry {
         return failure.getCause() instanceof Outage;
     }
 
+    /** Why no address answers right now, if none does. Any answer counts, a refusal too. */
+    public Optional<String> outage() {
+        try {
+            send("/schemas/ids/1", null, 0);
+            return Optional.empty();
+        } catch (Failure failure) {
+            return isOutage(failure) ? Optional.ofNullable(failure.getMessage()) : Optional.empty();
+        }
+    }
+
     /** The id of {@code schema} under {@code subject}, which is registered first unless that is switched off. */
     int id(String subject, String schema) {
         String path = "/subjects/" + URLEncoder.encode(subject, UTF_8);
         String body = JSON.createObjectNode().put("schema", schema).toString();
         boolean register = settings.autoRegister();
-        HttpResponse<String> response = send(register ? path + "/versions" : path, body);
+        HttpResponse<String> response = send(register ? path + "/versions" : path, body, settings.maxRetries());
         if (response.statusCode() == 404 && !register) {
             throw Failure.of("the subject " + subject + " does not have this release's schema and "
                     + RegistrySettings.AUTO_REGISTER
@@ -100,7 +111,7 @@ public final class SchemaRegistry {
     }
 
     Schema schema(int id) {
-        HttpResponse<String> response = send("/schemas/ids/" + id, null);
+        HttpResponse<String> response = send("/schemas/ids/" + id, null, settings.maxRetries());
         if (response.statusCode() == 404) {
             throw Failure.of("the schema registry has no schema " + id + " (" + response.uri()
                     + "); use the registry that the values were written with");
@@ -116,7 +127,7 @@ public final class SchemaRegistry {
     }
 
     /** Tries each address in turn, and all of them again after a wait, until one answers or the retries are spent. */
-    private HttpResponse<String> send(String path, @Nullable String body) {
+    private HttpResponse<String> send(String path, @Nullable String body, int maxRetries) {
         try {
             long wait = FIRST_WAIT_MILLIS;
             for (int retries = 0; ; retries++) {
@@ -128,7 +139,7 @@ public final class SchemaRegistry {
                         last = outage;
                     }
                 }
-                if (retries == settings.maxRetries()) {
+                if (retries == maxRetries) {
                     throw Failure.of(
                             requireNonNull(last).getMessage()
                                     + "; check --schema-registry and that the registry is running",

@@ -88,6 +88,7 @@ class RunIT {
                         "--config=" + impatient,
                         "--output-dir=workloads",
                         "--metrics-port=" + sinkMetrics.port())) {
+                    sink.awaitErr("warning: the sink waits, because the schema registry at " + registry.url());
                     Sample.ship(scratch, capture.flags());
                     await().atMost(Kerneltap.PATIENCE)
                             .until(() -> registry.requests().size() > asked + 3);

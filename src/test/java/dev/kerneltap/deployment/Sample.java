@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.kerneltap.testing.Kerneltap;
+import dev.kerneltap.testing.SampleLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -18,9 +19,9 @@ import java.util.stream.Stream;
 
 /** The sample log, and what {@code convert} makes of it, which is what every route through Kafka must deliver. */
 final class Sample {
-    static final Path LOG = Path.of("examples/sample/api.log").toAbsolutePath();
-    static final Path DEFINITIONS = Path.of("examples/sample/definitions").toAbsolutePath();
-    static final int CALLS = 321;
+    static final Path LOG = SampleLog.LOG.toAbsolutePath();
+    static final Path DEFINITIONS = SampleLog.DEFINITIONS.toAbsolutePath();
+    static final int CALLS = SampleLog.CALLS;
     static final int MATCHED_CALLS = 258;
 
     private static final ObjectMapper JSON = new ObjectMapper();
