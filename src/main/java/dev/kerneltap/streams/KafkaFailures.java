@@ -66,6 +66,10 @@ record KafkaFailures(String bootstrapServers, String securityProtocol) {
         }
         if (cause instanceof ConfigException) {
             String message = clause(cause);
+            if (message.matches("Invalid (url|port) in bootstrap.*")) {
+                return Failure.usage(
+                        "'" + bootstrapServers + "' is not a broker's address; give --bootstrap-server HOST:PORT");
+            }
             return message.startsWith("No resolvable bootstrap")
                     ? Failure.of(
                             "cannot resolve the host of the Kafka broker " + bootstrapServers

@@ -54,7 +54,9 @@ public final class StreamsRunner implements AutoCloseable {
     public static void checkSettings(Cluster cluster) {
         try {
             new StreamsConfig(StreamsSettings.of(cluster, Path.of("unused"))).getProducerConfigs("unused");
-        } catch (KafkaException | IllegalArgumentException e) {
+        } catch (IllegalArgumentException e) {
+            throw Failure.usage("a Kafka setting is wrong: " + e.getMessage());
+        } catch (KafkaException e) {
             throw cluster.explain(e);
         }
     }

@@ -61,6 +61,10 @@ final class StreamsSettings {
                 settings.put(key, value);
             }
         });
+        // Streams checks the commit interval against the prefixed form alone.
+        settings.putIfAbsent(
+                StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG),
+                settings.get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG));
         settings.putAll(fixed);
         settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers());
         settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());

@@ -71,6 +71,24 @@ class StreamsSettingsTest {
         assertThat(streams(cluster).getProducerConfigs("c")).doesNotContainKey("acks");
     }
 
+    @Test
+    void theCommitIntervalMayBeAsLongAsTheTransactionTimeoutAndNoLonger() {
+        assertThat(streams(cluster(Map.of("commit.interval.ms", "30000"))).getProducerConfigs("c"))
+                .containsEntry("transaction.timeout.ms", 60_000);
+        assertThat(streams(cluster(Map.of("commit.interval.ms", "90000", "transaction.timeout.ms", "120000")))
+                        .getProducerConfigs("c"))
+                .containsEntry("transaction.timeout.ms", "120000");
+        assertThatThrownBy(() -> StreamsRunner.checkSettings(cluster(Map.of("commit.interval.ms", "90000"))))
+                .isInstanceOf(Failure.class)
+                .hasMessageContainingAll("60000", "90000");
+    }
+
+    @Test
+    void anAddressWithNoPortIsExplained() {
+        assertThatThrownBy(new Cluster("127.0.0.1", TopicNames.DEFAULT, Map.of())::connect)
+                .hasMessageContaining("--bootstrap-server HOST:PORT");
+    }
+
     private static Cluster cluster(Map<String, String> settings) {
         return new Cluster("unused:1", TopicNames.DEFAULT, settings);
     }
