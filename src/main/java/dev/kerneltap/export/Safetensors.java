@@ -5,9 +5,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.kerneltap.definition.Operand;
 import dev.kerneltap.report.JsonText;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 final class Safetensors {
     private record Type(String code, int bytes) {}
 
+    private record Stored(Operand tensor, Type type, ByteBuffer data) {}
+
+    private static final String ORIGIN =
+            "synthesised by kerneltap from logged shapes and scalars; not captured tensor values";
     private static final Map<String, Type> TYPES = Map.of(
             "int64", new Type("I64", 8),
             "int32", new Type("I32", 4),
@@ -26,17 +31,14 @@ final class Safetensors {
             "float32", new Type("F32", 4));
 
     private final Tensors tensors;
-    private final Map<String, @Nullable Object> header = object(
-            "__metadata__",
-            object("origin", "synthesised by kerneltap from logged shapes and scalars; not captured tensor values"));
-    private final ByteArrayOutputStream data = new ByteArrayOutputStream();
+    private final List<Stored> stored = new ArrayList<>();
 
     Safetensors(Tensors tensors) {
         this.tensors = tensors;
     }
 
     boolean isEmpty() {
-        return header.size() == 1;
+        return stored.isEmpty();
     }
 
     /** Adds a tensor all of whose items are {@code value}. */
@@ -68,21 +70,33 @@ final class Safetensors {
                 bytes[i * type.bytes() + b] = (byte) (value >> (Byte.SIZE * b));
             }
         }
-        List<Integer> offsets = List.of(data.size(), data.size() + bytes.length);
-        header.put(
-                tensor.name(), object("dtype", type.code(), "shape", tensors.shape(tensor), "data_offsets", offsets));
-        data.writeBytes(bytes);
+        stored.add(new Stored(tensor, type, ByteBuffer.wrap(bytes)));
     }
 
+    /** The format allows no gaps, so the widest types go first, which leaves every tensor aligned. */
     byte[] toBytes() {
+        stored.sort(Comparator.comparingInt(next -> -next.type().bytes()));
+        Map<String, @Nullable Object> header = object("__metadata__", object("origin", ORIGIN));
+        int end = 0;
+        for (Stored next : stored) {
+            List<Integer> offsets = List.of(end, end + next.data().capacity());
+            header.put(
+                    next.tensor().name(),
+                    object(
+                            "dtype",
+                            next.type().code(),
+                            "shape",
+                            tensors.shape(next.tensor()),
+                            "data_offsets",
+                            offsets));
+            end = offsets.get(1);
+        }
         String json = JsonText.line(header).strip();
         byte[] padded = (json + " ".repeat(Math.floorMod(-json.length(), Long.BYTES))).getBytes(US_ASCII);
-        return ByteBuffer.allocate(Long.BYTES + padded.length + data.size())
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .putLong(padded.length)
-                .put(padded)
-                .put(data.toByteArray())
-                .array();
+        ByteBuffer file = ByteBuffer.allocate(Long.BYTES + padded.length + end).order(ByteOrder.LITTLE_ENDIAN);
+        file.putLong(padded.length).put(padded);
+        stored.forEach(next -> file.put(next.data().duplicate()));
+        return file.array();
     }
 
     private static UnfitException cannotHold(Operand tensor, String value) {

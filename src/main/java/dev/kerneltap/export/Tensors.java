@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The tensors of one workload with their sizes, found by the names that FlashInfer gives them. */
 final class Tensors {
-    /** 256 MiB as int32, and over ten times the page table of a large deployment. */
-    private static final long MAX_ITEMS = 1 << 26;
+    /** 64 MiB as int32: a page table for 2,048 sequences of 8,192 pages. */
+    private static final long MAX_ITEMS = 1 << 24;
 
     final Definition definition;
     private final Map<String, Long> sizes = new HashMap<>();

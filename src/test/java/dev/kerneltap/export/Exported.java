@@ -68,6 +68,7 @@ record Exported(Path root, List<String> warnings) {
                 + (int) file.getLong(0)
                 + tensor.at("/data_offsets/0").asInt();
         String dtype = tensor.get("dtype").asText();
+        assertThat(start % (dtype.equals("I64") ? 8 : 4)).as("alignment").isZero();
         int items = tensor.get("shape").valueStream().mapToInt(JsonNode::asInt).reduce(1, (a, b) -> a * b);
         return IntStream.range(0, items)
                 .mapToDouble(i -> switch (dtype) {

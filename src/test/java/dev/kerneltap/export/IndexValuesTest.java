@@ -89,13 +89,13 @@ class IndexValuesTest {
                 "n width num_pages page_size=16",
                 "kv_cache[num_pages,page_size] block_tables[n,width]:int32 seq_lens[n]:int64 max_seq_len:int32");
         Invocation call =
-                Invocation.of("f", bf16(5, 16), int32(2, 3), tensor("int64", 2)).with("max_seq_len", 100);
+                Invocation.of("f", bf16(5, 16), int32(3, 3), tensor("int64", 3)).with("max_seq_len", 100);
 
         dataset.add(kernel, call);
 
-        assertThat(dataset.values("k", "seq_lens")).containsExactly(48, 48);
+        assertThat(dataset.values("k", "seq_lens")).containsExactly(48, 48, 48);
         assertThat(Arrays.stream(dataset.values("k", "block_tables")))
-                .hasSize(6)
+                .hasSize(9)
                 .allMatch(page -> page >= 0 && page < 5);
     }
 
