@@ -70,7 +70,7 @@ public final class SignatureTable {
         }
         Map<String, Integer> positions = new HashMap<>();
         for (String name : Json.strings(entry.get("positional"), "\"positional\" of " + api)) {
-            if (positions.put(name, positions.size()) != null) {
+            if (positions.put(name(name, api), positions.size()) != null) {
                 throw new InvalidJsonException("\"positional\" of " + api + " has \"" + name + "\" twice");
             }
         }
@@ -103,13 +103,26 @@ public final class SignatureTable {
     private static Parameter parameter(String text, String what) throws InvalidJsonException {
         int open = text.indexOf('[');
         if (open < 0) {
-            return new Parameter(text, Parameter.WHOLE);
+            return new Parameter(name(text, what), Parameter.WHOLE);
         }
         String item = text.endsWith("]") ? text.substring(open + 1, text.length() - 1) : "";
         if (!Operand.isSize(item) || item.length() > 4) {
             throw new InvalidJsonException("\"" + text + "\" in " + what + " must be a name, or like cache[0]");
         }
-        return new Parameter(text.substring(0, open), Integer.parseInt(item));
+        return new Parameter(name(text.substring(0, open), what), Integer.parseInt(item));
+    }
+
+    /** A name that no parameter can have would otherwise just never be found. */
+    private static String name(String text, String what) throws InvalidJsonException {
+        boolean valid = !text.isEmpty();
+        for (int i = 0; valid && i < text.length(); i++) {
+            char c = text.charAt(i);
+            valid = c == '_' || (c < 128 && Character.isLetterOrDigit(c));
+        }
+        if (!valid) {
+            throw new InvalidJsonException("\"" + text + "\" in " + what + " is not the name of a parameter");
+        }
+        return text;
     }
 
     private static final class BuiltIn {

@@ -63,6 +63,8 @@ class SignatureTableTest {
             {"f": {"positional": "x, y"}}               | must be a list of strings
             {"f": {"positional": ["x", "x"]}}           | has "x" twice
             {"f": {"inputs": {"k": "cache[k]"}}}        | like cache[0]
+            {"f": {"plan_inputs": {"k": "indptr "}}}    | "indptr " in "plan_inputs" of f is not the name
+            {"f": {"positional": ["x, y"]}}             | is not the name of a parameter
             {"f": {"routing_method_type": {"a": "1"}}}  | must be an integer
             """)
     void namesWhatIsWrong(String json, String message) {
