@@ -19,21 +19,22 @@ class LoggedCasesTest {
     @TempDir
     Path scratch;
 
-    /** The last column is what sanitize_fi_log.py gets right, which has no table. */
+    /** The figures are all calls, those right with no table, and those that sanitize_fi_log.py gets right. */
     @ParameterizedTest
     @CsvSource({
-        "every-api, 504, 338",
-        "wrappers, 321, 111",
-        "deepseek-short, 291, 287",
-        "faulty-templates, 291, 287",
-        "page-size-one, 49, 13"
+        "every-api, 504, 410, 338",
+        "wrappers, 321, 145, 111",
+        "deepseek-short, 291, 291, 287",
+        "faulty-templates, 291, 291, 287",
+        "page-size-one, 49, 13, 13"
     })
-    void everyCallIsRightAndWithoutTheTableNoFewerThanTheScriptGets(String name, int calls, int script)
+    void everyCallIsRightAndWithoutTheTableNoFewerThanTheScriptGets(String name, int calls, int without, int script)
             throws IOException {
         LoggedCase logged = LoggedCase.of(name, scratch);
 
         assertThat(right(logged, convert(logged, "with"), calls)).isEqualTo(calls);
         assertThat(right(logged, convert(logged, "without", "--no-builtin-signatures"), calls))
+                .isEqualTo(without)
                 .isGreaterThanOrEqualTo(script);
     }
 
