@@ -6,9 +6,11 @@ import static org.awaitility.Awaitility.await;
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.cli.ToolRun;
 import dev.kerneltap.connect.SinkState;
+import dev.kerneltap.event.CountedWorkload;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.Settlement;
 import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.streams.Topics;
 import dev.kerneltap.testing.Kerneltap;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.TestBroker;
@@ -58,6 +60,7 @@ final class Scene implements AutoCloseable {
 
     Scene(Path root) throws IOException {
         this(root, TestBroker.bootstrapServer());
+        Topics.ensure(cluster);
     }
 
     Scene(Path root, String broker) throws IOException {
@@ -190,7 +193,7 @@ final class Scene implements AutoCloseable {
     }
 
     private long calls() {
-        return new Workloads(Map.of(), Workloads.countsOn(cluster)).calls();
+        return Workloads.on(cluster).stream().mapToLong(CountedWorkload::count).sum();
     }
 
     private Map<Integer, Long> written() {

@@ -54,12 +54,16 @@ record Workloads(Map<String, Long> lines, Map<String, Long> counts) {
         return new Workloads(linesIn(outputDir), countsOn(cluster));
     }
 
-    static Map<String, Long> countsOn(Cluster cluster) {
+    static List<CountedWorkload> on(Cluster cluster) {
         EventDecoder decoder = cluster.decoder();
+        return TopicReader.latest(cluster, cluster.names().unique()).values().stream()
+                .map(decoder::workload)
+                .toList();
+    }
+
+    private static Map<String, Long> countsOn(Cluster cluster) {
         Map<String, Long> counts = new HashMap<>();
-        for (byte[] value :
-                TopicReader.latest(cluster, cluster.names().unique()).values()) {
-            CountedWorkload counted = decoder.workload(value);
+        for (CountedWorkload counted : on(cluster)) {
             WorkloadLine line = WorkloadLine.of(counted.workload());
             String text = line.fileStem() + ".jsonl: " + new String(line.bytes(), UTF_8).stripTrailing();
             counts.merge(withoutUuid(text), counted.count(), Long::sum);

@@ -1,0 +1,120 @@
+package dev.kerneltap.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.kerneltap.event.CountedWorkload;
+import dev.kerneltap.streams.CaptureTopology;
+import dev.kerneltap.streams.TopicReader;
+import dev.kerneltap.testing.Kerneltap;
+import dev.kerneltap.testing.Logs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The application has a small heap here, and dies if it outgrows it. */
+@Tag("slow")
+class BoundsIT {
+    private static final List<String> SMALL_HEAP =
+            List.of("-XX:TieredStopAtLevel=4", "-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
+    private static final long RESIDENT_MIB = 768;
+
+    @TempDir
+    Path scratch;
+
+    @Test
+    void aThousandLogsAreAllInsideACallAtOnce() throws IOException {
+        try (Scene scene = new Scene(scratch)) {
+            Map<Path, Rank> ranks = new LinkedHashMap<>();
+            for (int i = 0; i < 1_000; i++) {
+                ranks.put(scene.logs.resolve(i + ".log"), scene.rank());
+            }
+            ranks.forEach((file, rank) -> Rank.append(file, rank.intoACall(12_000)));
+            Kerneltap run = run(scene);
+            scene.watch(Kerneltap.start(
+                    scratch,
+                    List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError"),
+                    scene.configured("ship", "--log-file", scene.logs, "--trace-dir", scene.definitions)));
+            scene.sink();
+            scene.awaitExact();
+
+            ranks.forEach((file, rank) -> Rank.append(file, rank.next(12_000) + rank.finish()));
+
+            scene.awaitExact();
+            assertBounded(run, "1,000 logs");
+        }
+    }
+
+    @Test
+    void aMillionDistinctCallsAreCappedAndAllCounted() throws IOException {
+        int calls = 1_000_000;
+        try (Scene scene = new Scene(scratch);
+                ForeignShipper shipper = new ForeignShipper(scene)) {
+            scene.command("definitions", "publish", scene.define("norm.json", "norm", "float16"));
+            scene.sink();
+            Kerneltap run = run(scene).awaitErr(Scene.READY);
+            String[] around = Logs.rmsnorm("2026-05-02 21:13:00", 777, Rank.HIDDEN, "float16")
+                    .split("777", -1);
+            List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+            StringBuilder lines = new StringBuilder();
+            for (int batch = 1; batch <= calls; batch++) {
+                lines.append(around[0])
+                        .append(batch)
+                        .append(around[1])
+                        .append(batch)
+                        .append(around[2]);
+                if (batch % 100 == 0) {
+                    records.add(shipper.record("rank-" + records.size() % 20, lines.toString()));
+                    lines.setLength(0);
+                }
+                if (batch % 20_000 == 0) {
+                    shipper.send(records);
+                    records.clear();
+                }
+            }
+
+            long capped = scene.awaitSettled().capped();
+
+            List<CountedWorkload> kept = Workloads.on(scene.cluster);
+            // A batch size has at most 20 powers of two to fall between.
+            assertThat(kept)
+                    .hasSizeBetween(
+                            Scene.PARTITIONS * CaptureTopology.DEFAULT_CAP,
+                            Scene.PARTITIONS * (CaptureTopology.DEFAULT_CAP + 20));
+            assertThat(kept)
+                    .allMatch(counted ->
+                            counted.count() == 1 && counted.workload().matched());
+            assertThat(kept.size() + capped).isEqualTo(calls);
+            assertThat(Workloads.linesIn(scene.out)).hasSize(kept.size());
+            assertThat(TopicReader.latest(scene.cluster, scene.cluster.names().signatures()))
+                    .hasSize(kept.size() + Scene.PARTITIONS);
+            JsonNode report = new ObjectMapper().readTree(scene.command("report", "--json"));
+            assertThat(report.get("calls").longValue()).isEqualTo(calls);
+            assertThat(report.get("capped").longValue()).isEqualTo(capped);
+            assertThat(run.err()).contains("raise --ledger-cap");
+            assertBounded(run, "1,000,000 distinct calls");
+        }
+    }
+
+    private Kerneltap run(Scene scene) {
+        return scene.watch(
+                Kerneltap.start(scratch, SMALL_HEAP, scene.configured("run", "--state-dir", scratch.resolve("state"))));
+    }
+
+    /** RocksDB's memory is outside the heap, so the process's peak is read from Linux. */
+    private void assertBounded(Kerneltap run, String load) throws IOException {
+        String status = Files.readString(Path.of("/proc/" + run.pid() + "/status"));
+        long resident = Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+) kB.*", "$1")) >> 10;
+        System.out.println(load + ": at most " + resident + " MiB resident");
+        assertThat(resident).isLessThan(RESIDENT_MIB);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.kerneltap.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kerneltap.cli.ToolRun;
+import dev.kerneltap.testing.Kerneltap;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What can happen to the sink's folder. The tests share one capture, and each has a sink of its own. */
+class SinkFaultsIT {
+    private static Scene scene;
+
+    private Kerneltap sink;
+
+    @BeforeAll
+    static void start(@TempDir Path scratch) throws IOException {
+        scene = new Scene(scratch);
+        scene.ship();
+        scene.run("a");
+        log(50_000);
+    }
+
+    @AfterEach
+    void stopSink() {
+        scene.stop(sink);
+    }
+
+    @AfterAll
+    static void stop() {
+        scene.close();
+    }
+
+    @Test
+    void anEmptiedFolderRefillsAndASecondSinkIsRefused() throws IOException {
+        sink = scene.sink().awaitErr(Scene.READY);
+        scene.awaitExact();
+
+        ToolRun second = ToolRun.of(scene.configured("sink", "--output-dir", scene.out));
+        assertThat(second.status()).isEqualTo(1);
+        assertThat(second.err().lines()).singleElement().asString().contains("another sink is writing to " + scene.out);
+
+        PathUtils.deleteDirectory(Files.move(scene.out, scene.root.resolve("gone")));
+        scene.awaitExact();
+
+        scene.kill(sink);
+        PathUtils.cleanDirectory(scene.out);
+        sink = scene.sink();
+        scene.awaitExact();
+    }
+
+    /** A limit on the size of files makes a write stop halfway, as a full disk does, and needs no privilege. */
+    @Test
+    @Tag("slow")
+    void aFullDiskStopsTheSinkWithWholeFiles() throws IOException {
+        sink = scene.sink().awaitErr(Scene.READY);
+        Map<String, Long> before = scene.awaitExact().lines();
+        scene.stop(sink);
+        long blocks = Files.size(scene.out.resolve("rmsnorm.jsonl")) / 512 + 16;
+
+        log(600_000);
+        try (Kerneltap cramped = sinkUnder("sh", "-c", "ulimit -f " + blocks + " && exec \"$@\"", "sh")) {
+            assertFailsAndLosesNothing(cramped, "File too large", before, () -> {});
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aFolderThatTurnsReadOnlyStopsTheSink() throws IOException {
+        // Permissions bind root only once it has given up its power to override them.
+        boolean root = Files.getAttribute(scene.root, "unix:uid").equals(0);
+        try (Kerneltap bound = root ? sinkUnder("setpriv", "--bounding-set=-dac_override") : sinkUnder()) {
+            bound.awaitErr(Scene.READY);
+            Map<String, Long> before = scene.awaitExact().lines();
+
+            Files.setPosixFilePermissions(scene.out, PosixFilePermissions.fromString("r-xr-xr-x"));
+            log(50_000);
+
+            assertFailsAndLosesNothing(
+                    bound,
+                    "Permission denied",
+                    before,
+                    () -> Files.setPosixFilePermissions(scene.out, PosixFilePermissions.fromString("rwxr-xr-x")));
+        }
+    }
+
+    private interface Repair {
+        void make() throws IOException;
+    }
+
+    private void assertFailsAndLosesNothing(Kerneltap failing, String reason, Map<String, Long> before, Repair repair)
+            throws IOException {
+        assertThat(failing.awaitExit()).isEqualTo(1);
+        assertThat(failing.err().lines())
+                .last()
+                .asString()
+                .startsWith("error: cannot write to the output folder " + scene.out + " (" + reason);
+        Map<String, Long> left = Workloads.linesIn(scene.out);
+
+        repair.make();
+        sink = scene.sink();
+
+        // Calls that were half read when the sink failed may have lines of their own, so no subset is certain.
+        assertThat(left).containsAllEntriesOf(before);
+        assertThat(left.keySet()).allMatch(line -> line.endsWith("\"evaluation\": null}"));
+        scene.awaitExact();
+    }
+
+    private static Kerneltap sinkUnder(String... wrapper) {
+        return Kerneltap.startUnder(
+                List.of(wrapper), scene.root, List.of(), scene.configured("sink", "--output-dir", scene.out));
+    }
+
+    private static void log(int length) throws IOException {
+        Rank rank = scene.rank();
+        Rank.append(Files.createTempFile(scene.logs, "fi_", ".log"), rank.next(length) + rank.finish());
+    }
+}
