@@ -113,6 +113,9 @@ public final class EmbeddedBroker implements AutoCloseable {
         // A capture may rest for months, and without its offsets the topology would count its logs again.
         settings.put("offsets.retention.minutes", Integer.toString(Integer.MAX_VALUE));
 
+        // With no replica, only the disk can keep what was acknowledged through a loss of power.
+        settings.put("log.flush.interval.messages", "1");
+
         settings.put("group.initial.rebalance.delay.ms", "0");
         settings.put("group.min.session.timeout.ms", "1000");
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
