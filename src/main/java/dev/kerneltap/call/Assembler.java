@@ -1,5 +1,6 @@
 package dev.kerneltap.call;
 
+import dev.kerneltap.log.Ahead;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Line;
 import dev.kerneltap.log.LineReceiver;
@@ -22,6 +23,7 @@ public final class Assembler implements LineReceiver {
     private final Calls calls;
     private final Map<String, Writer> writers = new LinkedHashMap<>();
     private final Line trimmed = new Line();
+    private final TensorBody tensor = new TensorBody();
     private @Nullable Writer last;
     private long lastLine;
 
@@ -41,6 +43,14 @@ public final class Assembler implements LineReceiver {
             }
         } else if (writer.take(trimmed, indent) == Step.FOREIGN) {
             receiver.otherLine(name, line);
+        }
+    }
+
+    @Override
+    public void lookAhead(Ahead ahead) {
+        if (last != null && last.name().isEmpty() && last.expectsTensorBody() && tensor.find(ahead)) {
+            last.take(tensor, ahead);
+            lastLine = ahead.take(TensorBody.LINES, tensor.end());
         }
     }
 

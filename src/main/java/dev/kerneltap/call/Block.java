@@ -183,6 +183,10 @@ final class Block {
         }
     }
 
+    boolean awaitsShape() {
+        return value.awaitsShape();
+    }
+
     boolean hasOnlyHeader() {
         return section == Section.HEADER;
     }

@@ -53,6 +53,10 @@ final class ValueParser {
         return depth > 0 || leaf != Leaf.NONE;
     }
 
+    boolean awaitsShape() {
+        return leaf == Leaf.TENSOR_SHAPE;
+    }
+
     /** Whether the open value is an object's repr whose brackets have not closed, outside any container. */
     boolean isInRepr() {
         return leaf == Leaf.REPR && depth == 0;

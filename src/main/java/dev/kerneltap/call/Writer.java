@@ -1,5 +1,6 @@
 package dev.kerneltap.call;
 
+import dev.kerneltap.log.Ahead;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Line;
 import dev.kerneltap.log.StateReader;
@@ -78,6 +79,23 @@ final class Writer {
             return Step.TAKEN;
         }
         return mode == Mode.ARGUMENTS ? argument(line, indent) : outsideArguments(line);
+    }
+
+    boolean expectsTensorBody() {
+        return mode == Mode.OUTPUT || (mode == Mode.ARGUMENTS && block.awaitsShape());
+    }
+
+    /** Takes the lines of a tensor that change anything. None do in an output, or once the call is rejected. */
+    void take(TensorBody tensor, Ahead ahead) {
+        if (mode == Mode.ARGUMENTS) {
+            argument(tensor.shape(ahead), tensor.indent());
+        }
+        if (mode == Mode.ARGUMENTS) {
+            argument(tensor.dtype(ahead), tensor.indent());
+        }
+        if (mode == Mode.ARGUMENTS) {
+            argument(tensor.bracket(ahead), tensor.indent() - 2);
+        }
     }
 
     private boolean header(Line line) {

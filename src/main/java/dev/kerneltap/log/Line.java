@@ -8,6 +8,9 @@ import java.util.Arrays;
  * Indexes count from the start of the view.
  */
 public final class Line {
+    /** From this length on, the JDK's vectorised comparison beats a loop. */
+    private static final int LONG_TEXT = 16;
+
     private byte[] bytes = new byte[0];
     private int origin;
     private int start;
@@ -126,6 +129,9 @@ public final class Line {
             return false;
         }
         int from = start + index;
+        if (text.length >= LONG_TEXT) {
+            return bytes[from] == text[0] && Arrays.equals(bytes, from, from + text.length, text, 0, text.length);
+        }
         for (int i = 0; i < text.length; i++) {
             if (bytes[from + i] != text[i]) {
                 return false;

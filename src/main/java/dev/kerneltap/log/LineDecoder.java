@@ -22,6 +22,7 @@ public final class LineDecoder {
     private final LineReceiver receiver;
     private final PrefixStripper stripper;
     private final Line line = new Line();
+    private final Ahead ahead = new Ahead();
     private final Fragment carry = new Fragment();
     private final Fragment[] partials = {new Fragment(), new Fragment()};
     private long lines;
@@ -63,11 +64,21 @@ public final class LineDecoder {
         int start = from;
         for (int end = newline(bytes, start, to); end < to; end = newline(bytes, start, to)) {
             endLine(bytes, start, end);
-            start = end + 1;
+            start = end > start && bytes[end - 1] == '(' && stripper.isPlain() ? offer(bytes, end + 1, to) : end + 1;
         }
         if (start < to) {
             extend(carry, bytes, start, to, "");
         }
+    }
+
+    private int offer(byte[] bytes, int from, int to) {
+        ahead.bytes = bytes;
+        ahead.position = from;
+        ahead.limit = to;
+        ahead.lines = lines;
+        receiver.lookAhead(ahead);
+        lines = ahead.lines;
+        return ahead.position;
     }
 
     /** Takes whole lines, of which the last need not have a line ending. */
@@ -87,7 +98,8 @@ public final class LineDecoder {
     }
 
     private static int newline(byte[] bytes, int from, int to) {
-        int i = from;
+        // Rules are a sixth of a log's bytes.
+        int i = Markers.isRuleAt(bytes, from, to) ? from + Markers.RULE_LENGTH : from;
         while (i < to && bytes[i] != '\n') {
             i++;
         }

@@ -1,5 +1,7 @@
 package dev.kerneltap.log;
 
+import java.util.Arrays;
+
 /** Text that more than one layer of line handling looks for. */
 final class Markers {
     static final int RULE_LENGTH = 80;
@@ -7,7 +9,16 @@ final class Markers {
     /** The rule that opens and closes FlashInfer's blocks. */
     static final byte[] RULE = Line.ascii("=".repeat(RULE_LENGTH));
 
+    private static final byte[] DASHES = Line.ascii("-".repeat(RULE_LENGTH));
+
     private Markers() {}
+
+    /** Whether a rule of either kind starts at {@code from}. */
+    static boolean isRuleAt(byte[] bytes, int from, int to) {
+        return to - from >= RULE_LENGTH
+                && (bytes[from] == '=' || bytes[from] == '-')
+                && Arrays.equals(bytes, from, from + RULE_LENGTH, bytes[from] == '=' ? RULE : DASHES, 0, RULE_LENGTH);
+    }
 
     /** The index after an RFC 3339 time at the start of the line, or 0 if there is none. */
     static int afterTimestamp(Line line) {

@@ -42,10 +42,15 @@ final class PrefixStripper {
         int first = line.byteAt(0);
         pidTo = 0;
         boolean plain = first == ' ' || (first >= 'A' && first != '[') || first == '-' || first == '=';
-        if (plain && !weakOn && !prefixes.hasPattern() && !mayBePrefixedRule(line)) {
+        if (plain && isPlain() && !mayBePrefixedRule(line)) {
             return channel;
         }
         return stripStack(line, channel);
+    }
+
+    /** Whether no prefix that starts with a space or a letter is being looked for. */
+    boolean isPlain() {
+        return !weakOn && !prefixes.hasPattern();
     }
 
     /** Whether the last line had a prefix with a pid, as Ray's lines have. */

@@ -80,6 +80,22 @@ class ReadingPropertyTest {
         assertThat(split.damage).isEqualTo(whole.damage);
     }
 
+    /** A whole file has its tensors read in one pass each, and single lines cannot. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void lookingAheadChangesNothing(long seed) {
+        String log = mutated(new Random(seed), 3_000) + "\n";
+        Reading whole = Reading.of(log);
+        Reading byLine = new Reading();
+        Arrays.stream(log.substring(0, log.length() - 1).split("\n", -1)).forEach(byLine::take);
+        byLine.finish();
+
+        assertThat(whole.signatures).isNotEmpty().isEqualTo(byLine.signatures);
+        assertThat(whole.sites).isEqualTo(byLine.sites);
+        assertThat(whole.damage).isEqualTo(byLine.damage);
+        assertThat(whole.otherLines).isEqualTo(byLine.otherLines);
+    }
+
     @ParameterizedTest
     @MethodSource("seeds")
     void anyInterleavingOfProcessesGivesEachItsOwnCalls(long seed) {
