@@ -13,7 +13,12 @@ import java.util.function.Consumer;
 
 /** Shows what a sink in this process saves in its folder, as warnings and as metrics. */
 final class SinkWatch {
-    private static final Duration NEWS_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration NEWS_INTERVAL = Duration.ofSeconds(5);
+
+    /** Files that changed this recently are likely to go on changing, so news of them is given less often. */
+    private static final Duration BUSY = Duration.ofSeconds(1);
+
+    private static final Duration BUSY_NEWS_INTERVAL = Duration.ofSeconds(30);
 
     private final EmbeddedSink sink;
     private final Path outputDir;
@@ -22,7 +27,7 @@ final class SinkWatch {
     private List<String> obstacles = List.of();
     private long skipped;
     private String told = "";
-    private long nextNews = System.nanoTime();
+    private long toldAt = System.nanoTime() - NEWS_INTERVAL.toNanos();
 
     SinkWatch(EmbeddedSink sink, Path outputDir, Consumer<String> warnings) throws IOException {
         this.sink = sink;
@@ -54,11 +59,13 @@ final class SinkWatch {
     /** A line on what the folder holds, if that has changed and the last such line is not too recent. */
     Optional<String> news() {
         String now = state.lines() + " distinct workload(s) in " + state.files().size() + " file(s).";
-        if (state.lines() == 0 || now.equals(told) || System.nanoTime() - nextNews < 0) {
+        boolean busy = System.currentTimeMillis() - state.lastWrite() < BUSY.toMillis();
+        Duration interval = busy ? BUSY_NEWS_INTERVAL : NEWS_INTERVAL;
+        if (state.lines() == 0 || now.equals(told) || System.nanoTime() - toldAt < interval.toNanos()) {
             return Optional.empty();
         }
         told = now;
-        nextNews = System.nanoTime() + NEWS_INTERVAL.toNanos();
+        toldAt = System.nanoTime();
         return Optional.of(now);
     }
 

@@ -27,6 +27,9 @@ final class UpRun {
     /** How long a run that is told to stop goes on writing what it has read. The rest waits in the data folder. */
     private static final Duration DRAIN = Duration.ofSeconds(5);
 
+    private static final String UNFINISHED =
+            "stopped before everything was in the files; run the same command again to go on";
+
     private final CommandSpec spec;
     private final PrintWriter err;
     private final Sources sources;
@@ -56,6 +59,9 @@ final class UpRun {
 
     void capture(Topology topology, Cluster cluster, DataFolder folder, MetricsServer metrics, StopSignal stop)
             throws IOException, InterruptedException {
+        if (isCalledOff(stop)) {
+            return;
+        }
         Topics.ensure(cluster);
         try (PositionFile positions = PositionFile.open(folder.positions());
                 Settlement settlement = new Settlement(cluster);
@@ -71,6 +77,9 @@ final class UpRun {
             // With the definitions on the topic first, no call is published as raw only because it came too early.
             while (!shipper.hasBegun() && !stop.await(BRISK)) {
                 shipper.check();
+            }
+            if (isCalledOff(stop)) {
+                return;
             }
             try (Pipeline pipeline = Pipeline.start(topology, cluster, folder.state(), Shipper.hostName(), outputDir)) {
                 started = pipeline;
@@ -139,15 +148,26 @@ final class UpRun {
         spec.commandLine().getOut().println(summary.line(outputDir));
     }
 
+    /** Whether to stop before the work has begun, which for a single pass is a failure. */
+    private boolean isCalledOff(StopSignal stop) {
+        if (stop.isRequested() && sources.once()) {
+            throw Failure.of(UNFINISHED);
+        }
+        return stop.isRequested();
+    }
+
     private static void pause(StopSignal stop) throws InterruptedException {
         if (stop.await(BRISK)) {
-            throw Failure.of("stopped before everything was in the files; run the same command again to go on");
+            throw Failure.of(UNFINISHED);
         }
     }
 
     private void follow(Parts parts, Cluster cluster, StopSignal stop) throws IOException, InterruptedException {
         while (!parts.pipeline().isReady() && !stop.await(BRISK)) {
             parts.check();
+        }
+        if (isCalledOff(stop)) {
+            return;
         }
         err.println((sources.isEmpty()
                         ? "Waiting for shippers on " + cluster.names().logs()

@@ -125,6 +125,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         // There is no other broker to hand partitions to.
         settings.put("controlled.shutdown.enable", "false");
 
+        // By default an idle controller appends and syncs a record twice a second, for monitors that it does not have.
+        settings.put("metadata.max.idle.interval.ms", "0");
         settings.put("num.network.threads", "2");
         settings.put("num.io.threads", "4");
         settings.put("background.threads", "2");
