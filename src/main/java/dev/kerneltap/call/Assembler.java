@@ -23,13 +23,18 @@ public final class Assembler implements LineReceiver {
     private final Calls calls;
     private final Map<String, Writer> writers = new LinkedHashMap<>();
     private final Line trimmed = new Line();
-    private final TensorBody tensor = new TensorBody();
+    private final Shortcuts shortcuts;
     private @Nullable Writer last;
     private long lastLine;
 
     public Assembler(CallReceiver receiver) {
+        this(receiver, new Repeats());
+    }
+
+    public Assembler(CallReceiver receiver, Repeats repeats) {
         this.receiver = receiver;
         this.calls = new Calls(receiver);
+        this.shortcuts = new Shortcuts(calls, repeats);
     }
 
     @Override
@@ -41,16 +46,20 @@ public final class Assembler implements LineReceiver {
             if (trimmed.has(Syntax.afterTime(trimmed), Syntax.CALL)) {
                 calls.reject(Damage.TOO_MANY_PROCESSES, name, trimmed);
             }
-        } else if (writer.take(trimmed, indent) == Step.FOREIGN) {
+            return;
+        }
+        Step step = writer.take(trimmed, indent);
+        shortcuts.saw(writer, line, step);
+        if (step == Step.FOREIGN) {
             receiver.otherLine(name, line);
         }
     }
 
     @Override
     public void lookAhead(Ahead ahead) {
-        if (last != null && last.name().isEmpty() && last.expectsTensorBody() && tensor.find(ahead)) {
-            last.take(tensor, ahead);
-            lastLine = ahead.take(TensorBody.LINES, tensor.end());
+        if (last != null && lastLine == ahead.lines() && last.name().isEmpty()) {
+            shortcuts.lookAhead(last, ahead);
+            lastLine = ahead.lines();
         }
     }
 

@@ -42,6 +42,7 @@ final class Block {
     private int positionals;
     private int labelIndent;
     private int size;
+    private int apiHash;
 
     /** Starts a block whose API's name is the rest of {@code header}, from {@code from}. */
     Step open(Line header, int from) {
@@ -54,9 +55,11 @@ final class Block {
         labelIndent = 0;
         size = 0;
         plainName = true;
+        apiHash = 0;
         int method = from;
         for (int i = from; i < header.length(); i++) {
             int b = header.byteAt(i);
+            apiHash = 31 * apiHash + b;
             method = b == '.' ? i + 1 : method;
             plainName &= b == '.' || b == '_' || Syntax.isLetter(b) || Syntax.isDigit(b);
         }
@@ -181,6 +184,15 @@ final class Block {
         if (value.isInRepr()) {
             value.endRepr();
         }
+    }
+
+    /** A hash of the API's name, for a block that has just been opened. */
+    int apiHash() {
+        return apiHash;
+    }
+
+    boolean isStartOf(byte[] call) {
+        return out.isStartOf(call);
     }
 
     boolean awaitsShape() {

@@ -18,6 +18,8 @@ final class Calls {
     private final Plans plans = new Plans();
     private long ordinal;
     private int large;
+    private byte[] lastCall = {};
+    private String lastSelf = "";
 
     Calls(CallReceiver receiver) {
         this.receiver = receiver;
@@ -37,19 +39,32 @@ final class Calls {
     }
 
     void complete(Block block, Site site, boolean truncated) {
-        byte[] bytes = block.bytes();
+        complete(block, block.bytes(), block.self(), site, truncated);
+    }
+
+    void complete(Block block, byte[] bytes, String self, Site site, boolean truncated) {
+        lastCall = bytes;
+        lastSelf = self;
         byte[] plan = null;
-        if (!block.self().isEmpty()) {
+        if (!self.isEmpty()) {
             if (block.role() == Block.Role.USES_PLAN) {
-                plan = plans.get(site.writer(), block.self());
+                plan = plans.get(site.writer(), self);
             } else if (block.role() == Block.Role.PLAN && !truncated) {
-                plans.put(site.writer(), block.self(), bytes);
+                plans.put(site.writer(), self, bytes);
             } else {
-                plans.forget(site.writer(), block.self());
+                plans.forget(site.writer(), self);
             }
         }
         release(block);
         receiver.call(new Signature(bytes, plan, truncated), site);
+    }
+
+    byte[] lastCall() {
+        return lastCall;
+    }
+
+    String lastSelf() {
+        return lastSelf;
     }
 
     void reject(Damage damage, Block block, Site site, Line line) {

@@ -9,6 +9,10 @@ enum Step {
     TAKEN(null),
     /** The line is part of the block, but the parser's state is as it was. */
     PASSED(null),
+    /** The line is a call's header. */
+    OPENED(null),
+    /** The line is {@code Output value:}, and has completed a call. */
+    COMPLETED(null),
     /** The line is someone else's. */
     FOREIGN(null),
     TORN(Damage.TORN_BLOCK),

@@ -70,15 +70,25 @@ final class Writer {
             if (mode == Mode.ARGUMENTS) {
                 block.endOpenRepr();
             }
-            endCall(line, line.length() - Syntax.OUTPUT.length);
+            boolean completed = endCall(line, line.length() - Syntax.OUTPUT.length);
             mode = Mode.OUTPUT;
-            return Step.TAKEN;
+            return completed ? Step.COMPLETED : Step.TAKEN;
         }
         int first = line.byteAt(0);
         if ((first == '[' || first == 'F' || first == 'S') && header(line)) {
-            return Step.TAKEN;
+            return Step.OPENED;
         }
         return mode == Mode.ARGUMENTS ? argument(line, indent) : outsideArguments(line);
+    }
+
+    Block block() {
+        return block;
+    }
+
+    /** Completes the call that has just been opened with the arguments of an earlier one. */
+    void repeat(Repeats.Entry earlier) {
+        calls.complete(block, earlier.call(), earlier.self(), site(), false);
+        mode = Mode.OUTPUT;
     }
 
     boolean expectsTensorBody() {
@@ -176,17 +186,20 @@ final class Writer {
         return Step.FOREIGN;
     }
 
-    /** Ends the open call, if there is one, at a line whose first {@code junk} bytes are not the logger's marker. */
-    private void endCall(Line line, int junk) {
+    /**
+     * Ends the open call, if there is one, at a line whose first {@code junk} bytes are not the logger's marker. Returns
+     * whether that gave a call.
+     */
+    private boolean endCall(Line line, int junk) {
         if (mode != Mode.ARGUMENTS) {
-            return;
+            return false;
         }
         if (block.isBetweenValues() && !isCutLabel(line, junk)) {
             calls.complete(block, site(), false);
-        } else {
-            calls.reject(
-                    isLevelOne() ? Damage.LEVEL_ONE : Damage.TORN_BLOCK, block, site(), isLevelOne() ? NO_LINE : line);
+            return true;
         }
+        calls.reject(isLevelOne() ? Damage.LEVEL_ONE : Damage.TORN_BLOCK, block, site(), isLevelOne() ? NO_LINE : line);
+        return false;
     }
 
     /** Whether the text before a marker is the start of a label or a heading, where another write cut in. */

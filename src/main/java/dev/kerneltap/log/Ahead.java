@@ -2,8 +2,9 @@ package dev.kerneltap.log;
 
 /**
  * The bytes after the line that was just delivered, for a receiver that can take a run of lines faster than one by one.
- * It is offered only while a line that starts with a space, and does not end in {@code =}, would be delivered as it
- * stands and with no writer. The receiver may take only such lines, whole, and must end up as if they had been.
+ * It is offered only while the log has no prefixes that could be mistaken for text. The receiver may take whole lines
+ * that would be delivered verbatim, and must end up as if they had been. Those are the lines that once were, and any
+ * that start with a space and do not end in {@code =}.
  */
 public final class Ahead {
     private final Line line = new Line();
@@ -11,6 +12,7 @@ public final class Ahead {
     int position;
     int limit;
     long lines;
+    long feed;
 
     Ahead() {}
 
@@ -26,15 +28,28 @@ public final class Ahead {
         return limit;
     }
 
+    /** How many lines lie before the position. */
+    public long lines() {
+        return lines;
+    }
+
+    /** Equal for two offers of the same bytes. A buffer is filled anew for each feed. */
+    public long feed() {
+        return feed;
+    }
+
+    public boolean followsBracket() {
+        return position > 1 && bytes[position - 2] == '(';
+    }
+
     /** A view on part of the {@code nth} line from here, counting from 1. */
     public Line line(int nth, int from, int to) {
         return line.view(bytes, from, to).at(lines + nth, true);
     }
 
-    /** Takes the {@code count} lines that end before {@code end}, and returns the number of the last. */
-    public long take(int count, int end) {
+    /** Takes the {@code count} lines that end before {@code end}. */
+    public void take(int count, int end) {
         position = end;
         lines += count;
-        return lines;
     }
 }

@@ -15,6 +15,7 @@ public final class LineDecoder {
     public static final int MAX_LINE = 1 << 20;
 
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+    private static final byte[] NO_BYTES = {};
     private static final byte[] STDOUT = ascii(" stdout ");
     private static final byte[] STDERR = ascii(" stderr ");
     private static final byte[] RAY_REPEATED = ascii("x across cluster]");
@@ -61,20 +62,22 @@ public final class LineDecoder {
 
     /** Takes the log's next bytes. */
     public void feed(byte[] bytes, int from, int to) {
+        ahead.bytes = bytes;
+        ahead.limit = to;
+        ahead.feed++;
         int start = from;
         for (int end = newline(bytes, start, to); end < to; end = newline(bytes, start, to)) {
             endLine(bytes, start, end);
-            start = end > start && bytes[end - 1] == '(' && stripper.isPlain() ? offer(bytes, end + 1, to) : end + 1;
+            start = stripper.isPlain() ? offer(end + 1) : end + 1;
         }
         if (start < to) {
             extend(carry, bytes, start, to, "");
         }
+        ahead.bytes = NO_BYTES;
     }
 
-    private int offer(byte[] bytes, int from, int to) {
-        ahead.bytes = bytes;
+    private int offer(int from) {
         ahead.position = from;
-        ahead.limit = to;
         ahead.lines = lines;
         receiver.lookAhead(ahead);
         lines = ahead.lines;

@@ -8,7 +8,7 @@ public interface LineReceiver {
     /** A line, with container records joined and with prefixes and their colour codes removed. */
     void line(String writer, Line line);
 
-    /** Offers the bytes after a line that ends in an opening bracket. */
+    /** Offers the bytes after a line. */
     default void lookAhead(Ahead ahead) {}
 
     /** A line that cannot be used and is not delivered. {@code line} is its start. */

@@ -67,6 +67,10 @@ public final class StateWriter {
         return append(array, 0, array.length);
     }
 
+    public boolean isStartOf(byte[] bytes) {
+        return size <= bytes.length && Arrays.equals(buffer, 0, size, bytes, 0, size);
+    }
+
     public int size() {
         return size;
     }

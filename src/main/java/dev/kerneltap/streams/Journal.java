@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * would cost the size of the state each time. A page costs about a line, and a snapshot is taken only once the pages
  * outweigh it, so the work stays linear however long a block is.
  *
- * <p>A key is the log's digest, a kind and an index. All of a log's entries are in the window of the day on which it
+ * <p>A key is an index, a kind and the log's digest. All of a log's entries are in the window of the day on which it
  * was last written, and those of the day before are deleted. The store expires a log that is silent for
  * {@link #RETENTION}.
  */
@@ -178,12 +178,12 @@ final class Journal {
         }
     }
 
-    /** The digest comes first, so that the cache's comparisons end early. */
+    /** What differs most comes first, so that the cache's comparisons end early. */
     private Bytes key(byte kind, int index) {
         return Bytes.wrap(ByteBuffer.allocate(digest.length + 1 + Integer.BYTES)
-                .put(digest)
+                .putInt(Integer.reverseBytes(index))
                 .put(kind)
-                .putInt(index)
+                .put(digest)
                 .array());
     }
 }

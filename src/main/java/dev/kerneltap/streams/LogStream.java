@@ -2,6 +2,7 @@ package dev.kerneltap.streams;
 
 import dev.kerneltap.call.Assembler;
 import dev.kerneltap.call.CallReceiver;
+import dev.kerneltap.call.Repeats;
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.call.Site;
 import dev.kerneltap.engine.EngineReceiver;
@@ -28,7 +29,7 @@ final class LogStream implements CallReceiver {
     private final StreamId id;
     private final Prefixes prefixes;
     private final Recorder recorder;
-    private final Assembler assembler = new Assembler(this);
+    private final Assembler assembler;
     private final LiveReader engine = new LiveReader(new EngineFindings());
     private final StreamDecoder decoder;
     private final long firstOffset;
@@ -40,11 +41,12 @@ final class LogStream implements CallReceiver {
     private boolean revised;
     private boolean replaying;
 
-    LogStream(StreamId id, long firstOffset, Prefixes prefixes, Recorder recorder) {
+    LogStream(StreamId id, long firstOffset, Prefixes prefixes, Repeats repeats, Recorder recorder) {
         this.id = id;
         this.firstOffset = firstOffset;
         this.prefixes = prefixes;
         this.recorder = recorder;
+        this.assembler = new Assembler(this, repeats);
         this.decoder = new StreamDecoder(prefixes, assembler);
         this.source = Source.of(id, firstOffset);
     }
@@ -209,8 +211,8 @@ final class LogStream implements CallReceiver {
         revised = false;
     }
 
-    static LogStream load(StreamId id, StateReader in, Prefixes prefixes, Recorder recorder) {
-        LogStream stream = new LogStream(id, in.readLong(), prefixes, recorder);
+    static LogStream load(StreamId id, StateReader in, Prefixes prefixes, Repeats repeats, Recorder recorder) {
+        LogStream stream = new LogStream(id, in.readLong(), prefixes, repeats, recorder);
         for (int left = in.readInt(); left > 0; left--) {
             stream.provisional.put(in.readLong(), Finding.load(in));
         }

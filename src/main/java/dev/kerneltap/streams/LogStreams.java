@@ -1,5 +1,6 @@
 package dev.kerneltap.streams;
 
+import dev.kerneltap.call.Repeats;
 import dev.kerneltap.log.Delivery;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.log.StateReader;
@@ -51,6 +52,7 @@ final class LogStreams {
     private final Tally tally;
     private final Map<StreamId, Resident> residents = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<StreamId, Unconcluded> unconcluded = new HashMap<>();
+    private final Repeats repeats = new Repeats();
     private long residentBytes;
 
     LogStreams(WindowStore<Bytes, byte[]> blocks, LedgerStore list, Prefixes prefixes, Recorder recorder, Tally tally) {
@@ -128,9 +130,9 @@ final class LogStreams {
             Journal journal = new Journal(blocks, id);
             StateReader state = journal.readSnapshot(tally.time());
             if (state == null) {
-                resident = new Resident(new LogStream(id, offset, prefixes, recorder), journal);
+                resident = new Resident(new LogStream(id, offset, prefixes, repeats, recorder), journal);
             } else {
-                resident = new Resident(LogStream.load(id, state, prefixes, recorder), journal);
+                resident = new Resident(LogStream.load(id, state, prefixes, repeats, recorder), journal);
                 journal.readPages(resident.stream::replay);
             }
             residents.put(id, resident);

@@ -26,8 +26,11 @@ final class StreamsSettings {
             Map.entry(StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG), Cluster.MAX_RECORD_BYTES),
             Map.entry(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000),
             Map.entry(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000),
-            // Logs compress about twenty times, so this is what bounds a poll's memory.
-            Map.entry(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20),
+            // Logs compress about forty times, so this is what bounds a poll's memory.
+            Map.entry(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 1 << 20),
+            // Each task has one input, so there is no other to wait for, and asking costs a tenth of a bare line's
+            // time.
+            Map.entry(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED),
             Map.entry(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 15_000),
             Map.entry(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000));
 
