@@ -69,6 +69,7 @@
       <groupId>com.fasterxml.uuid</groupId>
       <artifactId>java-uuid-generator</artifactId>
       <version>5.2.0</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>

@@ -29,13 +29,12 @@ class ArchitectureTest {
     /** What each package may use besides. {@code cli} may use everything. */
     private static final Map<String, String> USES = Map.ofEntries(
             entry("call", "log"),
-            entry("definition", "log"),
             entry("workload", "call definition"),
             entry("engine", "log"),
             entry("convert", CORE),
             entry("event", CORE + " avro"),
             entry("streams", CORE + " event"),
-            entry("connect", "log workload event"),
+            entry("connect", "workload event"),
             entry("ship", "log definition"),
             entry("report", CORE),
             entry("export", CORE + " report"),

@@ -4,7 +4,7 @@ import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.definition.Definition;
 import dev.kerneltap.definition.DefinitionFiles;
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.ship.Publisher;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.PublishedDefinition;

@@ -1,6 +1,6 @@
 package dev.kerneltap.cli;
 
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import java.io.PrintWriter;
 import java.util.function.Consumer;
 import picocli.CommandLine.Model.CommandSpec;

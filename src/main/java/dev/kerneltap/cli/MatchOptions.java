@@ -2,7 +2,7 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.definition.InvalidJsonException;
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.workload.MatchSettings;
 import dev.kerneltap.workload.SignatureTable;
 import java.io.IOException;

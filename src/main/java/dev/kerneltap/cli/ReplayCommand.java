@@ -1,7 +1,7 @@
 package dev.kerneltap.cli;
 
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.replay.Dumps;
 import dev.kerneltap.replay.Replay;
 import java.io.IOException;

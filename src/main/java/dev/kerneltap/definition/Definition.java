@@ -1,6 +1,6 @@
 package dev.kerneltap.definition;
 
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

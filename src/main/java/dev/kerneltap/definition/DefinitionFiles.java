@@ -1,7 +1,7 @@
 package dev.kerneltap.definition;
 
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;

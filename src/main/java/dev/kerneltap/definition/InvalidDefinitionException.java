@@ -1,6 +1,6 @@
 package dev.kerneltap.definition;
 
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 
 /** Bytes that are not a usable definition. The message is a clause that names the fault and the remedy. */
 public final class InvalidDefinitionException extends Exception {

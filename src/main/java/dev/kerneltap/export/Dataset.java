@@ -7,7 +7,7 @@ import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.definition.InvalidDefinitionException;
 import dev.kerneltap.definition.Operand;
 import dev.kerneltap.disk.DurableFiles;
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.workload.FileStems;
 import java.io.IOException;
 import java.nio.file.Files;

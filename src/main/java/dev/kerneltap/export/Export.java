@@ -5,7 +5,7 @@ import dev.kerneltap.disk.DurableFiles;
 import dev.kerneltap.disk.LockFile;
 import dev.kerneltap.export.Variants.Variant;
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.workload.Workload;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.kerneltap.export;
 
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.report.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;

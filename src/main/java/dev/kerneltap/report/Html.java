@@ -1,6 +1,6 @@
 package dev.kerneltap.report;
 
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 
 /** Builds a page. Markup and text go in by different doors, and text is always escaped. */
 final class Html {

@@ -1,6 +1,6 @@
 package dev.kerneltap.report;
 
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;

@@ -2,7 +2,7 @@ package dev.kerneltap.ship;
 
 import dev.kerneltap.disk.DurableFiles;
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;

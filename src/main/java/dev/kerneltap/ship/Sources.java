@@ -1,9 +1,9 @@
 package dev.kerneltap.ship;
 
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.log.LogFile;
 import dev.kerneltap.log.LogFiles;
-import dev.kerneltap.log.Printable;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;

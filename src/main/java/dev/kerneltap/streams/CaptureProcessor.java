@@ -8,6 +8,7 @@ import dev.kerneltap.log.Chunk;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Delivery;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.header.Header;
@@ -72,7 +73,8 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
                 context.getStateStore(CaptureTopology.BLOCKS), store, settings.prefixes(), recorder, tally);
         reported = null;
         lastRecordAt = context.currentSystemTimeMs();
-        context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
+        // Streams halves its batches at every round that punctuates, so all tasks tick together.
+        context.schedule(Instant.EPOCH, TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
     }
 
     @Override

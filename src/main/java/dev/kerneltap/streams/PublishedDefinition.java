@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.definition.Definition;
 import dev.kerneltap.definition.InvalidDefinitionException;
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,6 +6,7 @@ import dev.kerneltap.event.CountedWorkload;
 import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.event.WorkloadCodec;
 import dev.kerneltap.failure.Failure;
+import java.time.Instant;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -34,7 +35,8 @@ final class SumProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     public void init(ProcessorContext<byte[], byte[]> context) {
         this.context = context;
         sums = context.getStateStore(CaptureTopology.SUMS);
-        context.schedule(CaptureProcessor.TICK, PunctuationType.WALL_CLOCK_TIME, now -> commitOnceQuiet());
+        context.schedule(
+                Instant.EPOCH, CaptureProcessor.TICK, PunctuationType.WALL_CLOCK_TIME, now -> commitOnceQuiet());
     }
 
     @Override

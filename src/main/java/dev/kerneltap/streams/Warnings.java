@@ -1,6 +1,6 @@
 package dev.kerneltap.streams;
 
-import dev.kerneltap.log.Printable;
+import dev.kerneltap.failure.Printable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;

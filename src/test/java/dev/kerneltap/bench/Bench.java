@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "src/bench/run",
-        description = "Measures kerneltap and a baseline in turn, as whole processes. It needs GNU time.",
+        description = "Measures kerneltap and a baseline in turn. It needs GNU time.",
         mixinStandardHelpOptions = true,
         sortOptions = false)
 public final class Bench implements Callable<Integer> {

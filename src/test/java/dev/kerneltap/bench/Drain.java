@@ -5,10 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.kerneltap.cli.ToolRun;
 import dev.kerneltap.embedded.EmbeddedBroker;
+import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.streams.CaptureMetrics;
+import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
+import dev.kerneltap.workload.MatchSettings;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,18 +26,25 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.streams.Topology;
 
 /**
- * A broker in this process with a filled {@code logs} topic, which an application in another process drains. A drain is
- * timed from when the application has its partitions until it has committed their ends. Each starts from nothing: a
- * cold JVM, no state, and no topics but its input.
+ * A broker in this process with a filled {@code logs} topic, for an application to drain. A drain is timed from when
+ * the application has its partitions until it has committed their ends. Each starts with no state, and with no records
+ * but its input.
  */
 final class Drain implements AutoCloseable {
     enum Form {
@@ -39,7 +54,7 @@ final class Drain implements AutoCloseable {
 
     private static final int PARTITIONS = 6;
     private static final int LINES_IN_TURN = 30;
-    private static final Duration PATIENCE = Duration.ofMinutes(20);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private final Setup setup;
     private final EmbeddedBroker broker;
@@ -54,6 +69,12 @@ final class Drain implements AutoCloseable {
         cluster = new Cluster(broker.bootstrapServer(), names, Map.of("topic.partitions", "" + PARTITIONS));
         Topics.ensure(cluster);
         admin = cluster.connect();
+        // The embedded broker syncs every write, since it has no replica. A cluster's brokers do not.
+        ConfigEntry neverSync = new ConfigEntry("log.flush.interval.messages", Long.toString(Long.MAX_VALUE));
+        cluster.await(admin.incrementalAlterConfigs(Map.of(
+                        new ConfigResource(ConfigResource.Type.BROKER, ""),
+                        List.of(new AlterConfigOp(neverSync, AlterConfigOp.OpType.SET))))
+                .all());
         command("definitions", "publish", setup.traces());
     }
 
@@ -92,61 +113,78 @@ final class Drain implements AutoCloseable {
                 + new String(JsonStringEncoder.getInstance().quoteAsString(line)) + "\"}";
     }
 
-    /** The seconds that {@code kerneltap run} takes. Its ledger must then account for exactly these calls. */
-    double capture(long calls, long matched) throws IOException, InterruptedException {
-        List<String> run = List.of(
-                Setup.LAUNCHER.toString(),
-                "run",
-                "--bootstrap-server=" + broker.bootstrapServer(),
-                "--state-dir=" + setup.emptied("state"));
-        return drain(
-                run,
-                () -> await().atMost(Duration.ofMinutes(2)).pollInSameThread().untilAsserted(() -> {
-                    Timed report = command("report", "--json");
-                    assertThat(report.number("\"calls\": ?(\\d+)")).isEqualTo(calls);
-                    assertThat(report.number("\"matched\": ?(\\d+)")).isEqualTo(matched);
-                }));
+    /** The seconds that the topology takes in this process. Its ledger must then account for exactly these calls. */
+    double capture(long calls, long matched) throws IOException {
+        Topology topology = CaptureTopology.build(
+                names,
+                MatchSettings.defaults(),
+                Prefixes.KNOWN,
+                CaptureTopology.DEFAULT_CAP,
+                cluster.encoder(),
+                new CaptureMetrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)),
+                System.err::println);
+        return inProcess(topology, () -> awaitLedger(calls, matched));
     }
 
     /** The seconds that a topology takes which only reads, with the same settings. */
-    double readOnly() throws IOException, InterruptedException {
-        List<String> run = List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                ReadOnly.class.getName(),
-                broker.bootstrapServer(),
-                setup.emptied("state").toString());
-        return drain(run, () -> {});
+    double readOnly() throws IOException {
+        Topology topology = new Topology()
+                .addSource("read", new ByteArrayDeserializer(), new ByteArrayDeserializer(), names.logs())
+                .addProcessor("ignore", ReadOnly::new, "read");
+        return inProcess(topology, () -> {});
     }
 
-    private double drain(List<String> command, Runnable check) throws IOException, InterruptedException {
-        Topics.ensure(cluster);
-        long records = records();
+    private double inProcess(Topology topology, Runnable check) throws IOException {
+        try (StreamsRunner runner = StreamsRunner.start(topology, cluster, setup.emptied("state"))) {
+            double seconds = time(runner::ready, runner::alive);
+            runner.check();
+            check.run();
+            return seconds;
+        } finally {
+            forgetApplication();
+        }
+    }
+
+    /** As {@link #capture}, but by a new {@code kerneltap run}, which has yet to load and compile its code. */
+    double coldCapture(long calls, long matched) throws IOException, InterruptedException {
         Path printed = setup.scratch().resolve("application");
-        Process application = new ProcessBuilder(command)
+        Process run = new ProcessBuilder(
+                        Setup.LAUNCHER.toString(),
+                        "run",
+                        "--bootstrap-server=" + broker.bootstrapServer(),
+                        "--state-dir=" + setup.emptied("state"))
                 .redirectErrorStream(true)
                 .redirectOutput(printed.toFile())
                 .start();
         try {
-            await().atMost(PATIENCE)
-                    .pollInterval(Duration.ofMillis(10))
-                    .until(() ->
-                            !application.isAlive() || Files.readString(printed).contains("Ready"));
-            long start = System.nanoTime();
-            await().atMost(PATIENCE)
-                    .pollInterval(Duration.ofMillis(50))
-                    .until(() -> !application.isAlive() || committed() == records);
-            double seconds = Timed.secondsSince(start);
-            assertThat(application.isAlive()).as(Files.readString(printed)).isTrue();
-            check.run();
+            double seconds = time(() -> Files.readString(printed).contains("Ready"), run::isAlive);
+            assertThat(run.isAlive()).as(Files.readString(printed)).isTrue();
+            awaitLedger(calls, matched);
             return seconds;
         } finally {
-            application.destroy();
-            application.waitFor();
+            run.destroy();
+            run.waitFor();
             forgetApplication();
         }
+    }
+
+    private double time(Callable<Boolean> ready, BooleanSupplier alive) {
+        long records = records();
+        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(() -> !alive.getAsBoolean() || ready.call());
+        long start = System.nanoTime();
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(50))
+                .until(() -> !alive.getAsBoolean() || committed() == records);
+        return Timed.secondsSince(start);
+    }
+
+    private void awaitLedger(long calls, long matched) {
+        await().atMost(PATIENCE).pollInSameThread().untilAsserted(() -> {
+            ToolRun run = ToolRun.of("report", "--json", "--bootstrap-server", broker.bootstrapServer());
+            Timed report = new Timed(0, 0, run.out());
+            assertThat(report.number("\"calls\": ?(\\d+)")).isEqualTo(calls);
+            assertThat(report.number("\"matched\": ?(\\d+)")).isEqualTo(matched);
+        });
     }
 
     long records() {
@@ -178,6 +216,7 @@ final class Drain implements AutoCloseable {
         others.removeAll(input);
         cluster.await(admin.deleteTopics(others).all());
         await().until(() -> cluster.await(admin.listTopics().names()).equals(input));
+        Topics.ensure(cluster);
     }
 
     @Override

@@ -1,30 +1,30 @@
 package dev.kerneltap.bench;
 
-import static org.awaitility.Awaitility.await;
-
-import dev.kerneltap.streams.Cluster;
-import dev.kerneltap.streams.StreamsRunner;
-import dev.kerneltap.streams.TopicNames;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.streams.StreamsBuilder;
-import org.apache.kafka.streams.kstream.Consumed;
+import java.time.Instant;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
 
-/** Kafka's own limit: a topology that reads {@code logs} and does nothing. Its arguments are a broker and a folder. */
-public final class ReadOnly {
-    private ReadOnly() {}
+/** Kafka's own limit: it does nothing with a record. Like the capture, it commits as soon as its input has run dry. */
+final class ReadOnly implements Processor<byte[], byte[], Void, Void> {
+    private boolean busy;
+    private boolean wasBusy;
 
-    public static void main(String[] args) throws InterruptedException {
-        StreamsBuilder builder = new StreamsBuilder();
-        builder.stream(TopicNames.DEFAULT.logs(), Consumed.with(Serdes.ByteArray(), Serdes.ByteArray()))
-                .foreach((key, value) -> {});
-        Cluster cluster = new Cluster(args[0], TopicNames.DEFAULT, Map.of());
-        StreamsRunner runner = StreamsRunner.start(builder.build(), cluster, Path.of(args[1]));
-        Runtime.getRuntime().addShutdownHook(new Thread(runner::close));
-        await().atMost(Duration.ofMinutes(1)).until(runner::ready);
-        System.out.println("Ready");
-        runner.await();
+    @Override
+    public void init(ProcessorContext<Void, Void> context) {
+        context.schedule(Instant.EPOCH, Duration.ofMillis(100), PunctuationType.WALL_CLOCK_TIME, now -> {
+            if (wasBusy && !busy) {
+                context.commit();
+            }
+            wasBusy = busy;
+            busy = false;
+        });
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+        busy = true;
     }
 }

@@ -16,8 +16,8 @@ import java.util.Collections;
  */
 final class ScalingBench {
     private static final String TIME = "2026-05-02 21:13:00";
-    private static final int BLOCKS = 4_000;
-    private static final int CALLS_A_STREAM = 500;
+    private static final int BLOCKS = 1_500;
+    private static final int CALLS_A_STREAM = 200;
     private static final int DISTINCT_CALLS = 20_000;
 
     private final Setup setup;

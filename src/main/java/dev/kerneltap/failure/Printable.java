@@ -1,4 +1,4 @@
-package dev.kerneltap.log;
+package dev.kerneltap.failure;
 
 /** Makes text from a log safe to show on a terminal or to put on one line of a message. */
 public final class Printable {
