@@ -51,6 +51,7 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
     private Recorder recorder;
     private LogStreams logs;
     private LedgerRecord.@Nullable TaskRow reported;
+    private StreamId lastLog = new StreamId(EMPTY, "");
     private long lastRecordAt;
     private long publishedAt;
     private boolean busy;
@@ -107,7 +108,8 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
         } else {
             boolean stored = false;
             for (Delivery delivery : Delivery.unwrap(value)) {
-                logs.read(new StreamId(key, delivery.path()), delivery, offset);
+                lastLog = lastLog.or(key, delivery.path());
+                logs.read(lastLog, delivery, offset);
                 stored = true;
             }
             if (!stored) {
@@ -134,6 +136,7 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
     private void tick(long now) {
         boolean quiet = !busy;
         busy = false;
+        recorder.reportLines();
         LiveCatalog.Edition edition = catalog.current(definitions);
         ledger.matchWith(edition.matcher());
 

@@ -37,7 +37,7 @@ final class Journal {
     private static final int PART_BYTES = 512 * 1024;
 
     private static final int PAGE_BYTES = 768;
-    private static final int MIN_PAGES_BYTES = 32 * 1024;
+    private static final int MIN_PAGES_BYTES = 8 * 1024;
 
     private final WindowStore<Bytes, byte[]> store;
     private final byte[] digest;
@@ -73,7 +73,7 @@ final class Journal {
 
     /** An estimate of the memory that the log takes. */
     int weight() {
-        return 4096 + 2 * snapshotBytes + Math.max(MIN_PAGES_BYTES / 4, pagesBytes);
+        return 4096 + 2 * snapshotBytes + Math.max(MIN_PAGES_BYTES, pagesBytes);
     }
 
     /** The stored state, or null if the log is new. */
@@ -125,7 +125,7 @@ final class Journal {
         if (stream.isRevised()
                 || window < now - now % WINDOW_MILLIS
                 || delivery.size() > PART_BYTES
-                || pagesBytes + delivery.size() > Math.max(MIN_PAGES_BYTES, 2 * snapshotBytes)) {
+                || pagesBytes + delivery.size() > Math.max(MIN_PAGES_BYTES, snapshotBytes)) {
             offset = at;
             time = now;
             snapshot(stream, now);

@@ -53,6 +53,7 @@ final class LogStreams {
     private final Map<StreamId, Resident> residents = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<StreamId, Unconcluded> unconcluded = new HashMap<>();
     private final Repeats repeats = new Repeats();
+    private @Nullable Resident last;
     private long residentBytes;
 
     LogStreams(WindowStore<Bytes, byte[]> blocks, LedgerStore list, Prefixes prefixes, Recorder recorder, Tally tally) {
@@ -125,6 +126,9 @@ final class LogStreams {
     }
 
     private Resident resident(StreamId id, long offset) {
+        if (last != null && last.stream.id().equals(id)) {
+            return last;
+        }
         Resident resident = residents.get(id);
         if (resident == null) {
             Journal journal = new Journal(blocks, id);
@@ -138,6 +142,7 @@ final class LogStreams {
             residents.put(id, resident);
             reweigh(resident);
         }
+        last = resident;
         return resident;
     }
 

@@ -20,6 +20,7 @@ final class Recorder {
     private final Ledger ledger;
     private final Tally tally;
     private final Outputs outputs;
+    private long unreportedLines;
 
     Recorder(CaptureSettings settings, Ledger ledger, Tally tally, Outputs outputs) {
         this.settings = settings;
@@ -121,6 +122,12 @@ final class Recorder {
     }
 
     void lines(long count) {
-        settings.metrics().lines(count);
+        unreportedLines += count;
+    }
+
+    /** The counter is shared between threads, which makes it too dear to touch for every line. */
+    void reportLines() {
+        settings.metrics().lines(unreportedLines);
+        unreportedLines = 0;
     }
 }

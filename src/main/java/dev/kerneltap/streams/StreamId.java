@@ -37,6 +37,11 @@ final class StreamId implements Comparable<StreamId> {
                 .toBytes();
     }
 
+    /** This id if it is that of {@code otherKey} and {@code otherPath}, which is quicker to tell than to hash them. */
+    StreamId or(byte[] otherKey, String otherPath) {
+        return Arrays.equals(key, otherKey) && path.equals(otherPath) ? this : new StreamId(otherKey, otherPath);
+    }
+
     byte[] key() {
         return key;
     }
@@ -67,7 +72,8 @@ final class StreamId implements Comparable<StreamId> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof StreamId that && Arrays.equals(key, that.key) && path.equals(that.path);
+        return this == other
+                || (other instanceof StreamId that && Arrays.equals(key, that.key) && path.equals(that.path));
     }
 
     @Override
