@@ -26,6 +26,7 @@ public final class Assembler implements LineReceiver {
     private final Shortcuts shortcuts;
     private @Nullable Writer last;
     private long lastLine;
+    private long lastPassed = -1;
 
     public Assembler(CallReceiver receiver) {
         this(receiver, new Repeats());
@@ -50,9 +51,15 @@ public final class Assembler implements LineReceiver {
         }
         Step step = writer.take(trimmed, indent);
         shortcuts.saw(writer, line, step);
+        lastPassed = step == Step.PASSED ? lastLine : -1;
         if (step == Step.FOREIGN) {
             receiver.otherLine(name, line);
         }
+    }
+
+    /** Whether the last line had this number and carried nothing, as a tensor's stride or an output does. */
+    public boolean passedOver(long lineNumber) {
+        return lastPassed == lineNumber;
     }
 
     @Override

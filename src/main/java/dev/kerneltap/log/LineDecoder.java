@@ -233,6 +233,10 @@ public final class LineDecoder {
         return lines;
     }
 
+    boolean isAtLineStart() {
+        return carry.isEmpty();
+    }
+
     void countFrom(long count) {
         lines = count;
     }

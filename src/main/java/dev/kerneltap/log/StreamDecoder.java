@@ -38,6 +38,22 @@ public final class StreamDecoder {
         return decoder.lines();
     }
 
+    /** Whether a single line in {@code delivery} would change nothing here but the count of lines. */
+    public boolean onlyCounts(Delivery delivery) {
+        // An indented line is no container's record, which could end a line that came in parts.
+        return delivery.form == Delivery.Form.LINES
+                && delivery.offset == Delivery.NO_OFFSET
+                && delivery.size() > 0
+                && delivery.bytes[0] == ' '
+                && !atNextFile
+                && decoder.isAtLineStart();
+    }
+
+    /** Counts lines that were not seen and would have changed nothing else. */
+    public void skipLines(long count) {
+        decoder.countFrom(decoder.lines() + count);
+    }
+
     void deliver(Delivery delivery) {
         switch (delivery.form) {
             case LINES -> lines(delivery.bytes);

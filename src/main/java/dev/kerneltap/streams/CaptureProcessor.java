@@ -10,6 +10,7 @@ import dev.kerneltap.log.Delivery;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Bytes;
@@ -83,6 +84,7 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
         long offset = context.recordMetadata().orElseThrow().offset();
         busy = true;
         lastRecordAt = context.currentSystemTimeMs();
+        logs.approach(offset);
         tally.reached(offset, record.timestamp());
         ledger.matchWith(catalog.current(definitions).matcher());
         read(record, record.value() == null ? EMPTY : record.value(), offset);
@@ -106,19 +108,22 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
                 logs.close(id);
             }
         } else {
-            boolean stored = false;
-            for (Delivery delivery : Delivery.unwrap(value)) {
+            List<Delivery> deliveries = Delivery.unwrap(value);
+            for (Delivery delivery : deliveries) {
                 lastLog = lastLog.or(key, delivery.path());
                 logs.read(lastLog, delivery, offset);
-                stored = true;
             }
-            if (!stored) {
+            if (deliveries.size() != 1) {
+                logs.flush();
+            }
+            if (deliveries.isEmpty()) {
                 tally.save();
             }
         }
     }
 
     private void refuse(Damage damage, byte @Nullable [] key, byte[] value, long offset) {
+        logs.flush();
         byte[] excerpt = Arrays.copyOf(value, Math.min(value.length, EXCERPT));
         recorder.rejected(
                 Source.ofRecord(key, outputs.partition()), damage, new Site(offset, "", 0, null), excerpt, null);
@@ -137,6 +142,7 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
         boolean quiet = !busy;
         busy = false;
         recorder.reportLines();
+        logs.flush();
         LiveCatalog.Edition edition = catalog.current(definitions);
         ledger.matchWith(edition.matcher());
 

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Streams may commit after any record and gives no notice, so every record must be stored. A snapshot for each line
  * would cost the size of the state each time. A page costs about a line, and a snapshot is taken only once the pages
- * outweigh it, so the work stays linear however long a block is.
+ * outweigh it, so the work stays linear however long a block is. A few bare lines that carry nothing, which half of
+ * them do, may wait for the next that does: see {@link LogStreams} for why losing them loses nothing.
  *
  * <p>A key is an index, a kind and the log's digest. All of a log's entries are in the window of the day on which it
  * was last written, and those of the day before are deleted. The store expires a log that is silent for
@@ -29,6 +30,9 @@ final class Journal {
     static final Duration WINDOW = Duration.ofDays(1);
     static final Duration RETENTION = Duration.ofDays(31);
 
+    /** The most lines in a row that may wait to be stored. */
+    static final int MAX_WAITING = 16;
+
     private static final long WINDOW_MILLIS = WINDOW.toMillis();
     private static final byte SNAPSHOT = 'S';
     private static final byte PAGE = 'P';
@@ -36,7 +40,7 @@ final class Journal {
     /** Keeps every changelog record well below the broker's limit, whatever the size of the state. */
     private static final int PART_BYTES = 512 * 1024;
 
-    private static final int PAGE_BYTES = 768;
+    private static final int PAGE_BYTES = 512;
     private static final int MIN_PAGES_BYTES = 8 * 1024;
 
     private final WindowStore<Bytes, byte[]> store;
@@ -48,6 +52,7 @@ final class Journal {
     /** Counts snapshots. Page keys are reused, and a page with another epoch is left over from an earlier one. */
     private long epoch;
 
+    private int waiting;
     private int parts;
     private int pages;
     private int snapshotBytes;
@@ -121,7 +126,7 @@ final class Journal {
     }
 
     /** Stores {@code delivery}, which {@code stream} has just read from the record at {@code at}. */
-    void append(LogStream stream, Delivery delivery, long at, long now) {
+    void append(LogStream stream, Delivery delivery, long at, long now, boolean mayWait) {
         if (stream.isRevised()
                 || window < now - now % WINDOW_MILLIS
                 || delivery.size() > PART_BYTES
@@ -131,7 +136,7 @@ final class Journal {
             snapshot(stream, now);
             return;
         }
-        if (page.size() == 0 || page.size() >= PAGE_BYTES) {
+        if (page.size() == 0 || (page.size() >= PAGE_BYTES && waiting == 0)) {
             StoredFormat.start(page).writeLong(epoch);
             pageKey = key(PAGE, pages++);
         }
@@ -140,7 +145,17 @@ final class Journal {
         offset = at;
         time = now;
         pagesBytes += page.size() - before;
-        store.put(pageKey, page.toBytes(), window);
+        if (++waiting > MAX_WAITING || !mayWait) {
+            flush();
+        }
+    }
+
+    /** Stores the lines that are waiting. */
+    void flush() {
+        if (waiting > 0) {
+            waiting = 0;
+            store.put(pageKey, page.toBytes(), window);
+        }
     }
 
     void snapshot(LogStream stream, long now) {
@@ -168,6 +183,7 @@ final class Journal {
         }
         snapshotBytes = bytes.length;
         page.clear();
+        waiting = 0;
         pages = 0;
         pagesBytes = 0;
     }

@@ -55,14 +55,22 @@ final class LogStream implements CallReceiver {
         return id;
     }
 
-    void read(Delivery delivery) {
+    /** Returns false for a bare line that has changed nothing but the count of lines. */
+    boolean read(Delivery delivery) {
         long before = decoder.lineCount();
-        if (decoder.accept(delivery)) {
-            long after = decoder.lineCount();
-            recorder.lines(after < before ? after : after - before);
-        } else {
+        boolean onlyCounts = decoder.onlyCounts(delivery);
+        if (!decoder.accept(delivery)) {
             recorder.resent();
+            return true;
         }
+        long after = decoder.lineCount();
+        recorder.lines(after < before ? after : after - before);
+        return !(onlyCounts && after == before + 1 && assembler.passedOver(after));
+    }
+
+    /** Counts lines for which {@link #read} returned false before the task started, and which were not stored. */
+    void skipLines(long count) {
+        decoder.skipLines(count);
     }
 
     /** Brings the state past a delivery whose effects have been recorded before. */

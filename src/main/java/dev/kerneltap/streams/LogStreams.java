@@ -13,9 +13,13 @@ import org.apache.kafka.streams.state.WindowStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The logs of one task. Those in use stay on the heap, which only saves loading them: the store is complete after every
- * record. A log that has been written to since it was last concluded is listed in the ledger's store, so that its last
- * call is not forgotten if the task moves before the log falls silent.
+ * The logs of one task. Those in use stay on the heap, which only saves loading them. A log that has been written to
+ * since it was last concluded is listed in the ledger's store, so that its last call is not forgotten if the task moves
+ * before the log falls silent.
+ *
+ * <p>After every record the store is complete, but for a short run of lines that carry nothing. Only the log that was
+ * read last can have those, and they are the partition's last records, so a task that starts counts them by the offset
+ * of its first.
  */
 final class LogStreams {
     /** After this silence, a block that stops between values counts as a call. */
@@ -54,6 +58,10 @@ final class LogStreams {
     private final Map<StreamId, Unconcluded> unconcluded = new HashMap<>();
     private final Repeats repeats = new Repeats();
     private @Nullable Resident last;
+
+    /** Until the task's first record, the log that its former owner read last. */
+    private @Nullable StreamId readLast;
+
     private long residentBytes;
 
     LogStreams(WindowStore<Bytes, byte[]> blocks, LedgerStore list, Prefixes prefixes, Recorder recorder, Tally tally) {
@@ -65,16 +73,40 @@ final class LogStreams {
         for (StreamId id : list.unconcluded()) {
             Journal journal = resident(id, tally.nextOffset()).journal;
             tally.reached(journal.offset(), journal.time());
+            readLast = journal.offset() + 1 == tally.nextOffset() ? id : readLast;
             Unconcluded waiting = new Unconcluded();
             waiting.lastWritten = journal.time();
             unconcluded.put(id, waiting);
         }
     }
 
+    /** Takes the offset of each record before anything else does. */
+    void approach(long offset) {
+        if (readLast != null) {
+            long unstored = offset - tally.nextOffset();
+            if (unstored > 0 && unstored <= Journal.MAX_WAITING) {
+                Resident resident = resident(readLast, offset);
+                resident.stream.skipLines(unstored);
+                resident.journal.snapshot(resident.stream, tally.time());
+                tally.reached(offset - 1, 0);
+                tally.save();
+            }
+            readLast = null;
+        }
+    }
+
+    /** Makes the store complete. */
+    void flush() {
+        if (last != null) {
+            last.journal.flush();
+        }
+    }
+
     void read(StreamId id, Delivery delivery, long offset) {
         Resident resident = resident(id, offset);
-        resident.stream.read(delivery);
-        resident.journal.append(resident.stream, delivery, offset, tally.time());
+        boolean carried = resident.stream.read(delivery);
+        boolean follows = resident.unconcluded != null && resident.journal.offset() == offset - 1;
+        resident.journal.append(resident.stream, delivery, offset, tally.time(), follows && !carried);
         if (resident.unconcluded == null) {
             resident.unconcluded = unconcluded.computeIfAbsent(id, absent -> {
                 list.markUnconcluded(id);
@@ -129,6 +161,7 @@ final class LogStreams {
         if (last != null && last.stream.id().equals(id)) {
             return last;
         }
+        flush();
         Resident resident = residents.get(id);
         if (resident == null) {
             Journal journal = new Journal(blocks, id);

@@ -26,6 +26,10 @@ public final class Settlement implements AutoCloseable {
 
     private Map<Integer, Long> definitionsEnd = Map.of();
     private String catalogDigest = "";
+
+    /** A task that starts has all of this in its ledger, though its row can be short of a few lines that carry nothing. */
+    private Map<Integer, Long> readBefore = Map.of();
+
     private Map<Integer, Long> logsGoal = Map.of();
     private @Nullable Map<Integer, Long> countsGoal;
     private @Nullable Map<Integer, Long> uniqueGoal;
@@ -43,6 +47,7 @@ public final class Settlement implements AutoCloseable {
      */
     public void forgetFormerRuns() {
         ledgerPositions.putAll(backlog.ends(names.signatures()));
+        readBefore = backlog.committed(names.applicationId(), names.logs());
     }
 
     /** Takes what is on {@code logs} now as the input to wait for. */
@@ -117,8 +122,8 @@ public final class Settlement implements AutoCloseable {
     }
 
     private Map<Integer, Long> read() {
-        Map<Integer, Long> offsets = new HashMap<>();
-        tasks.forEach((partition, task) -> offsets.put(partition, task.nextOffset()));
+        Map<Integer, Long> offsets = new HashMap<>(readBefore);
+        tasks.forEach((partition, task) -> offsets.merge(partition, task.nextOffset(), Math::max));
         return offsets;
     }
 }

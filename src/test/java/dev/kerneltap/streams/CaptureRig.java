@@ -89,6 +89,9 @@ final class CaptureRig {
         CaptureProcessor processor;
         long offset;
 
+        /** Until its next record, a task that has started does not know of lines that carried nothing. */
+        long mayHaveLost;
+
         Task(int partition) {
             Properties config = new Properties();
             context = new MockProcessorContext<>(config, new TaskId(0, partition), null);
@@ -100,6 +103,7 @@ final class CaptureRig {
 
         void start() {
             context.setCurrentSystemTimeMs(wallClock);
+            mayHaveLost = Journal.MAX_WAITING;
             processor = new CaptureProcessor(catalog, settings);
             processor.init(context);
         }
@@ -172,6 +176,7 @@ final class CaptureRig {
         Task task = tasks.get(Math.floorMod(Arrays.hashCode(key), PARTITIONS));
         task.context.setCurrentSystemTimeMs(wallClock);
         task.context.setRecordMetadata("logs", task.context.taskId().partition(), task.offset++);
+        task.mayHaveLost = 0;
         task.processor.process(new Record<>(key, value, wallClock - lag, headers));
         task.deliver();
     }
@@ -200,7 +205,10 @@ final class CaptureRig {
             pass(1);
         }
         for (LedgerRecord.TaskRow row : taskRows()) {
-            assertThat(row.nextOffset()).isEqualTo(tasks.get(row.partition()).offset);
+            assertThat(row.nextOffset())
+                    .isBetween(
+                            tasks.get(row.partition()).offset - tasks.get(row.partition()).mayHaveLost,
+                            tasks.get(row.partition()).offset);
         }
     }
 

@@ -109,6 +109,26 @@ class SilenceTest {
     }
 
     @Test
+    void lineNumbersStayExactThroughRestartsAtAnyLine() {
+        List<String> lines = CALL.repeat(12).lines().toList();
+        for (int at = 0; at < lines.size(); at++) {
+            rig.send("log", lines.get(at));
+            if (at % 7 == 0) {
+                rig.send("log".repeat(at % 5 + 2), "    Tensor(");
+            }
+            if (at % 3 == 0) {
+                rig.restart();
+                rig.pass(1);
+            }
+        }
+
+        assertThat(matched())
+                .extracting(event -> event.getOrigin().getLine() % CALL.lines().count())
+                .hasSize(12)
+                .containsOnly(2L);
+    }
+
+    @Test
     void hoursOfLagCutNoBlock() {
         for (String line : CALL.lines().toList()) {
             rig.fallBehind(3_600_000);
