@@ -64,8 +64,7 @@ final class Drain implements AutoCloseable {
 
     Drain(Setup setup) throws IOException, InterruptedException {
         this.setup = setup;
-        broker = EmbeddedBroker.start(
-                Files.createTempDirectory(setup.scratch(), "data").resolve("broker"), EmbeddedBroker.LOOPBACK, 0);
+        broker = EmbeddedBroker.start(setup.emptied("data").resolve("broker"), EmbeddedBroker.LOOPBACK, 0);
         cluster = new Cluster(broker.bootstrapServer(), names, Map.of("topic.partitions", "" + PARTITIONS));
         Topics.ensure(cluster);
         admin = cluster.connect();

@@ -30,7 +30,7 @@ record Setup(String baseline, Path log, Path traces, int runs, Path scratch) {
 
     Path emptied(String name) throws IOException {
         Path folder = Files.createDirectories(scratch.resolve(name));
-        PathUtils.cleanDirectory(folder);
-        return folder;
+        PathUtils.deleteDirectory(folder);
+        return Files.createDirectory(folder);
     }
 }
