@@ -48,6 +48,7 @@ final class CaptureRig {
     private final KeyValueStore<Bytes, byte[]> definitions = keyValueStore(CaptureTopology.DEFINITIONS);
     private final DefinitionProcessor definitionProcessor;
     private final MockProcessorContext<byte[], byte[]> sumContext = new MockProcessorContext<>();
+    private final KeyValueStore<Bytes, byte[]> sums = keyValueStore(CaptureTopology.SUMS);
     private final SumProcessor sum;
     private final List<Task> tasks = new ArrayList<>();
     private final Map<EventTopic, List<byte[]>> events = new EnumMap<>(EventTopic.class);
@@ -72,7 +73,7 @@ final class CaptureRig {
         open(definitions, global);
         definitionProcessor = new DefinitionProcessor(catalog, settings);
         definitionProcessor.init(global);
-        open(keyValueStore(CaptureTopology.SUMS), sumContext);
+        open(sums, sumContext);
         sum = new SumProcessor(settings.encoder());
         sum.init(sumContext);
         for (int partition = 0; partition < PARTITIONS; partition++) {
@@ -259,6 +260,16 @@ final class CaptureRig {
                 .filter(entry -> entry.getKey().matches("\\d+" + afterPartition))
                 .map(entry -> type.cast(decoder.ledger(entry.getValue())))
                 .toList();
+    }
+
+    StoreDump stores() {
+        StoreDump dump = new StoreDump(new TreeMap<>(Map.of(sums.name(), sums)), new TreeMap<>());
+        for (Task task : tasks) {
+            String partition = "-" + task.context.taskId().partition();
+            dump.keyValueStores().put(task.ledger.name() + partition, task.ledger);
+            dump.windowStores().put(task.blocks.name() + partition, task.blocks);
+        }
+        return dump;
     }
 
     /** The sizes of the values in the window stores. */
