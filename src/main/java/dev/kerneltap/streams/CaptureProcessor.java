@@ -1,6 +1,7 @@
 package dev.kerneltap.streams;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Site;
 import dev.kerneltap.event.LedgerRecord;
@@ -10,7 +11,6 @@ import dev.kerneltap.log.Delivery;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Bytes;
@@ -22,9 +22,9 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one partition of {@code logs}: it hands each record to its log, and gives the ledger time to settle. Whatever a
- * record or a tick changes is in the stores when it returns, and {@link #init} builds all else anew, because a task
- * whose transaction was aborted comes back with the same processor.
+ * Takes one partition of {@code logs}: it hands each record to its log, and gives the ledger time to settle. What a
+ * record or a tick changes stays on the heap until the commit, when the hook stores it. {@link #init} builds everything
+ * anew, because a task whose transaction was aborted comes back with the same processor.
  */
 final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     static final Duration TICK = Duration.ofMillis(100);
@@ -43,6 +43,7 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
     private static final byte[] EMPTY = {};
 
     private final LiveCatalog catalog;
+    private final CommitHooks hooks;
     private final CaptureSettings settings;
     private ProcessorContext<byte[], byte[]> context;
     private KeyValueStore<Bytes, byte[]> definitions;
@@ -51,14 +52,16 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
     private Ledger ledger;
     private Recorder recorder;
     private LogStreams logs;
+    private CommitHooks.@Nullable Hook hook;
     private LedgerRecord.@Nullable TaskRow reported;
     private StreamId lastLog = new StreamId(EMPTY, "");
     private long lastRecordAt;
     private long publishedAt;
     private boolean busy;
 
-    CaptureProcessor(LiveCatalog catalog, CaptureSettings settings) {
+    CaptureProcessor(LiveCatalog catalog, CommitHooks hooks, CaptureSettings settings) {
         this.catalog = catalog;
+        this.hooks = hooks;
         this.settings = settings;
     }
 
@@ -73,6 +76,7 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
         recorder = new Recorder(settings, ledger, tally, outputs);
         logs = new LogStreams(
                 context.getStateStore(CaptureTopology.BLOCKS), store, settings.prefixes(), recorder, tally);
+        hook = hooks.attach(context, this::save);
         reported = null;
         lastRecordAt = context.currentSystemTimeMs();
         // Streams halves its batches at every round that punctuates, so all tasks tick together.
@@ -88,8 +92,21 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
         tally.reached(offset, record.timestamp());
         ledger.matchWith(catalog.current(definitions).matcher());
         read(record, record.value() == null ? EMPTY : record.value(), offset);
+        requireNonNull(hook).arm();
+    }
+
+    private void save() {
+        logs.save();
         ledger.save();
-        tally.saveIfChanged();
+        tally.save();
+    }
+
+    /** Streams also closes a processor whose {@link #init} has failed. */
+    @Override
+    public void close() {
+        if (hook != null) {
+            hook.close();
+        }
     }
 
     private void read(Record<byte[], byte[]> record, byte[] value, long offset) {
@@ -108,22 +125,14 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
                 logs.close(id);
             }
         } else {
-            List<Delivery> deliveries = Delivery.unwrap(value);
-            for (Delivery delivery : deliveries) {
+            for (Delivery delivery : Delivery.unwrap(value)) {
                 lastLog = lastLog.or(key, delivery.path());
                 logs.read(lastLog, delivery, offset);
-            }
-            if (deliveries.size() != 1) {
-                logs.flush();
-            }
-            if (deliveries.isEmpty()) {
-                tally.save();
             }
         }
     }
 
     private void refuse(Damage damage, byte @Nullable [] key, byte[] value, long offset) {
-        logs.flush();
         byte[] excerpt = Arrays.copyOf(value, Math.min(value.length, EXCERPT));
         recorder.rejected(
                 Source.ofRecord(key, outputs.partition()), damage, new Site(offset, "", 0, null), excerpt, null);
@@ -142,15 +151,12 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
         boolean quiet = !busy;
         busy = false;
         recorder.reportLines();
-        logs.flush();
         LiveCatalog.Edition edition = catalog.current(definitions);
         ledger.matchWith(edition.matcher());
 
         // Silence is stream time, plus the wall time for which the task has had nothing to read. Lag adds to neither.
         long waited = now - lastRecordAt - (lastRecordAt - tally.time() > LAG_MILLIS ? LAG_MILLIS : 0);
         logs.concludeSilent(tally.time() + Math.max(0, waited));
-        ledger.save();
-        tally.saveIfChanged();
 
         long deadline = System.nanoTime() + (quiet ? QUIET_BUDGET : BUSY_BUDGET).toNanos();
         BooleanSupplier hasTime = () -> System.nanoTime() - deadline < 0;
@@ -160,6 +166,7 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
             publishedAt = ledger.isPublished() ? now : publishedAt;
             report(edition.catalogDigest(), quiet);
         }
+        requireNonNull(hook).arm();
     }
 
     private void report(String catalogDigest, boolean quiet) {

@@ -54,19 +54,26 @@ public final class CaptureTopology {
                 source("read-definitions", Serdes.Bytes()),
                 () -> new DefinitionProcessor(catalog, settings));
 
-        // Both are written for every record, and their caches fold that into one changelog record for each commit.
+        // The hook writes these two once for each commit. A cache on either would lose what it writes.
+        CommitHooks hooks = new CommitHooks();
+        builder.addStateStore(hooks.storeBuilder());
         builder.addStateStore(Stores.windowStoreBuilder(
-                        Stores.persistentWindowStore(BLOCKS, Journal.RETENTION, Journal.WINDOW, false),
-                        Serdes.Bytes(),
-                        BYTES)
-                .withCachingEnabled());
-        builder.addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(LEDGER), Serdes.Bytes(), BYTES)
-                .withCachingEnabled());
+                Stores.persistentWindowStore(BLOCKS, SavedLog.RETENTION, SavedLog.WINDOW, false),
+                Serdes.Bytes(),
+                BYTES));
+        builder.addStateStore(
+                Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(LEDGER), Serdes.Bytes(), BYTES));
+
         builder.addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(SUMS), Serdes.Bytes(), BYTES));
 
         // Keyed by log, so one task sees each log whole and in order. The processor names the child for each output.
         KStream<byte[], byte[]> captured = builder.stream(names.logs(), source("read-logs", BYTES))
-                .process(() -> new CaptureProcessor(catalog, settings), Named.as("capture"), BLOCKS, LEDGER);
+                .process(
+                        () -> new CaptureProcessor(catalog, hooks, settings),
+                        Named.as("capture"),
+                        BLOCKS,
+                        LEDGER,
+                        CommitHooks.STORE);
         for (EventTopic topic : EventTopic.values()) {
             if (topic != EventTopic.UNIQUE) {
                 captured.to(names.of(topic), sink(topic));

@@ -97,7 +97,7 @@ final class Ledger {
         }
     }
 
-    /** Stores the rows that have changed. It must follow every record, and writes each row once for a chunk. */
+    /** Stores the rows that have changed. */
     void save() {
         for (Account account; (account = unsaved.poll()) != null; ) {
             if (account.unsaved) {
@@ -105,6 +105,7 @@ final class Ledger {
                 store.putRow(account.id, requireNonNull(account.row));
             }
         }
+        store.saveNumbers();
     }
 
     /** Publishes the counts that have grown, for as long as there is time. */
@@ -119,6 +120,10 @@ final class Ledger {
 
     /** Settles the rows that another matcher or an earlier owner of the task left, for as long as there is time. */
     void sweep(BooleanSupplier hasTime) {
+        if (slicesLeft > 0) {
+            // The sweep goes by the stored rows.
+            save();
+        }
         while (slicesLeft > 0) {
             store.slice(slice).forEach((id, row) -> {
                 if (!row.isSettled(digest)) {

@@ -9,6 +9,7 @@ import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +49,9 @@ final class LedgerStore {
 
     private final KeyValueStore<Bytes, byte[]> store;
     private final long cap;
+
+    /** The numbers of rows that have changed since they were stored, by key. */
+    private final Map<String, Long> numbers = new HashMap<>();
 
     LedgerStore(KeyValueStore<Bytes, byte[]> store, int cap) {
         this.store = store;
@@ -141,15 +145,25 @@ final class LedgerStore {
         }
     }
 
+    /** Completes the store after {@link #admit} and {@link #remove}. */
+    void saveNumbers() {
+        numbers.forEach((key, number) -> store.put(
+                key(key),
+                number == 0 ? null : StoredFormat.writer().writeLong(number).toBytes()));
+        numbers.clear();
+    }
+
     private long number(String key) {
+        Long changed = numbers.get(key);
+        if (changed != null) {
+            return changed;
+        }
         StateReader in = read(key);
         return in == null ? 0 : in.readLong();
     }
 
     private void add(String key, int change) {
-        long sum = number(key) + change;
-        store.put(
-                key(key), sum == 0 ? null : StoredFormat.writer().writeLong(sum).toBytes());
+        numbers.put(key, number(key) + change);
     }
 
     private @Nullable StateReader read(String key) {

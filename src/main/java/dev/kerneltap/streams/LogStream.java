@@ -55,20 +55,17 @@ final class LogStream implements CallReceiver {
         return id;
     }
 
-    /** Returns false for a bare line that has changed nothing but the count of lines. */
-    boolean read(Delivery delivery) {
+    void read(Delivery delivery) {
         long before = decoder.lineCount();
-        boolean onlyCounts = decoder.onlyCounts(delivery);
-        if (!decoder.accept(delivery)) {
+        if (decoder.accept(delivery)) {
+            long after = decoder.lineCount();
+            recorder.lines(after < before ? after : after - before);
+        } else {
             recorder.resent();
-            return true;
         }
-        long after = decoder.lineCount();
-        recorder.lines(after < before ? after : after - before);
-        return !(onlyCounts && after == before + 1 && assembler.passedOver(after));
     }
 
-    /** Counts lines for which {@link #read} returned false before the task started, and which were not stored. */
+    /** Counts lines that were read before the task started, carried nothing and were not stored. */
     void skipLines(long count) {
         decoder.skipLines(count);
     }
@@ -80,7 +77,7 @@ final class LogStream implements CallReceiver {
         replaying = false;
     }
 
-    /** Whether the state has changed since it was saved in a way that {@link #replay} would not repeat. */
+    /** Whether {@link #conclude} has changed the state since it was saved. */
     boolean isRevised() {
         return revised || engine.isRevised();
     }

@@ -7,19 +7,17 @@ import dev.kerneltap.log.StateReader;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.WindowStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The logs of one task. Those in use stay on the heap, which only saves loading them. A log that has been written to
- * since it was last concluded is listed in the ledger's store, so that its last call is not forgotten if the task moves
- * before the log falls silent.
- *
- * <p>After every record the store is complete, but for a short run of lines that carry nothing. Only the log that was
- * read last can have those, and they are the partition's last records, so a task that starts counts them by the offset
- * of its first.
+ * The logs of one task. Those in use stay on the heap, and after {@link #save} the store has them all as they are here.
+ * A log that has been written to since it was last concluded is listed in the ledger's store, so that its last call is
+ * not forgotten if the task moves before the log falls silent.
  */
 final class LogStreams {
     /** After this silence, a block that stops between values counts as a call. */
@@ -30,17 +28,26 @@ final class LogStreams {
 
     private static final long RESIDENT_BYTES = 32L << 20;
 
+    /** A log is weighed when it is saved, so this much input is what the heap can hold beyond the weights. */
+    private static final long UNSAVED_BYTES = 8L << 20;
+
+    /** How many bare lines that carry nothing a log with pages can lack at the end of its partition. */
+    private static final int MAX_UNSTORED_LINES = 16;
+
     private static final class Resident {
         final LogStream stream;
-        final Journal journal;
+        final SavedLog saved;
+        long lastWritten;
         int weight;
+        boolean changed;
 
         @Nullable
         Unconcluded unconcluded;
 
-        Resident(LogStream stream, Journal journal) {
+        Resident(LogStream stream, SavedLog saved) {
             this.stream = stream;
-            this.journal = journal;
+            this.saved = saved;
+            this.lastWritten = saved.time();
         }
     }
 
@@ -55,14 +62,16 @@ final class LogStreams {
     private final Recorder recorder;
     private final Tally tally;
     private final Map<StreamId, Resident> residents = new LinkedHashMap<>(16, 0.75f, true);
+    private final Set<Resident> unsaved = new LinkedHashSet<>();
     private final Map<StreamId, Unconcluded> unconcluded = new HashMap<>();
     private final Repeats repeats = new Repeats();
     private @Nullable Resident last;
 
-    /** Until the task's first record, the log that its former owner read last. */
+    /** Until the task's first record, the log with pages that its former owner read last, if there is one. */
     private @Nullable StreamId readLast;
 
     private long residentBytes;
+    private long unsavedBytes;
 
     LogStreams(WindowStore<Bytes, byte[]> blocks, LedgerStore list, Prefixes prefixes, Recorder recorder, Tally tally) {
         this.blocks = blocks;
@@ -71,42 +80,35 @@ final class LogStreams {
         this.recorder = recorder;
         this.tally = tally;
         for (StreamId id : list.unconcluded()) {
-            Journal journal = resident(id, tally.nextOffset()).journal;
-            tally.reached(journal.offset(), journal.time());
-            readLast = journal.offset() + 1 == tally.nextOffset() ? id : readLast;
+            SavedLog saved = resident(id, tally.nextOffset()).saved;
+            if (saved.offset() != SavedLog.SEE_TALLY) {
+                tally.reached(saved.offset(), saved.time());
+                readLast = saved.offset() + 1 == tally.nextOffset() ? id : readLast;
+            }
             Unconcluded waiting = new Unconcluded();
-            waiting.lastWritten = journal.time();
+            waiting.lastWritten = saved.time();
             unconcluded.put(id, waiting);
         }
     }
 
-    /** Takes the offset of each record before anything else does. */
+    /** Takes each record's offset before the tally does. The first one shows how many lines the pages lacked. */
     void approach(long offset) {
         if (readLast != null) {
             long unstored = offset - tally.nextOffset();
-            if (unstored > 0 && unstored <= Journal.MAX_WAITING) {
+            if (unstored > 0 && unstored <= MAX_UNSTORED_LINES) {
                 Resident resident = resident(readLast, offset);
                 resident.stream.skipLines(unstored);
-                resident.journal.snapshot(resident.stream, tally.time());
-                tally.reached(offset - 1, 0);
-                tally.save();
+                changed(resident);
             }
             readLast = null;
         }
     }
 
-    /** Makes the store complete. */
-    void flush() {
-        if (last != null) {
-            last.journal.flush();
-        }
-    }
-
     void read(StreamId id, Delivery delivery, long offset) {
         Resident resident = resident(id, offset);
-        boolean carried = resident.stream.read(delivery);
-        boolean follows = resident.unconcluded != null && resident.journal.offset() == offset - 1;
-        resident.journal.append(resident.stream, delivery, offset, tally.time(), follows && !carried);
+        resident.stream.read(delivery);
+        resident.lastWritten = tally.time();
+        changed(resident);
         if (resident.unconcluded == null) {
             resident.unconcluded = unconcluded.computeIfAbsent(id, absent -> {
                 list.markUnconcluded(id);
@@ -115,7 +117,10 @@ final class LogStreams {
         }
         resident.unconcluded.lastWritten = tally.time();
         resident.unconcluded.patience = CALL_PATIENCE_MILLIS;
-        reweigh(resident);
+        unsavedBytes += delivery.size();
+        if (unsavedBytes > UNSAVED_BYTES) {
+            save();
+        }
     }
 
     /** The shipper says that the log ends here, for now. */
@@ -146,47 +151,81 @@ final class LogStreams {
         Resident resident = resident(id, tally.nextOffset());
         boolean finished = !resident.stream.conclude(damageToo);
         if (resident.stream.isRevised()) {
-            resident.journal.snapshot(resident.stream, tally.time());
+            changed(resident);
         }
         if (finished) {
             resident.unconcluded = null;
             list.markConcluded(id);
-            // The position was known from this log's journal, which is no longer read at start-up.
-            tally.save();
         }
         return finished;
+    }
+
+    /** Stores the logs that have changed. */
+    void save() {
+        for (Resident resident : unsaved) {
+            write(resident);
+            weigh(resident);
+        }
+        unsaved.clear();
+        unsavedBytes = 0;
+        makeRoom();
+    }
+
+    private void changed(Resident resident) {
+        if (!resident.changed) {
+            resident.changed = true;
+            unsaved.add(resident);
+        }
+    }
+
+    private void write(Resident resident) {
+        resident.saved.write(resident.stream, resident.lastWritten, tally.time());
+        resident.changed = false;
     }
 
     private Resident resident(StreamId id, long offset) {
         if (last != null && last.stream.id().equals(id)) {
             return last;
         }
-        flush();
         Resident resident = residents.get(id);
         if (resident == null) {
-            Journal journal = new Journal(blocks, id);
-            StateReader state = journal.readSnapshot(tally.time());
-            if (state == null) {
-                resident = new Resident(new LogStream(id, offset, prefixes, repeats, recorder), journal);
-            } else {
-                resident = new Resident(LogStream.load(id, state, prefixes, repeats, recorder), journal);
-                journal.readPages(resident.stream::replay);
-            }
+            resident = load(id, offset);
             residents.put(id, resident);
-            reweigh(resident);
+            weigh(resident);
+            makeRoom();
         }
         last = resident;
         return resident;
     }
 
-    /** Makes room by dropping the logs that were used longest ago, but never the one in use. */
-    private void reweigh(Resident resident) {
-        residentBytes += resident.journal.weight() - resident.weight;
-        resident.weight = resident.journal.weight();
+    private Resident load(StreamId id, long offset) {
+        SavedLog saved = new SavedLog(blocks, id);
+        StateReader state = saved.readSnapshot(tally.time());
+        if (state == null) {
+            return new Resident(new LogStream(id, offset, prefixes, repeats, recorder), saved);
+        }
+        LogStream stream = LogStream.load(id, state, prefixes, repeats, recorder);
+        saved.readPages(stream::replay);
+        return new Resident(stream, saved);
+    }
+
+    /** Estimates the memory that the log takes. */
+    private void weigh(Resident resident) {
+        residentBytes -= resident.weight;
+        resident.weight = 8192 + 2 * resident.saved.size();
+        residentBytes += resident.weight;
+    }
+
+    /** Drops the logs that were used longest ago, but never the one in use. */
+    private void makeRoom() {
         while (residentBytes > RESIDENT_BYTES && residents.size() > 1) {
             Iterator<Resident> oldest = residents.values().iterator();
-            residentBytes -= oldest.next().weight;
+            Resident evicted = oldest.next();
             oldest.remove();
+            residentBytes -= evicted.weight;
+            if (unsaved.remove(evicted)) {
+                write(evicted);
+            }
         }
     }
 }

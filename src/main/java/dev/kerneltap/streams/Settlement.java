@@ -27,7 +27,7 @@ public final class Settlement implements AutoCloseable {
     private Map<Integer, Long> definitionsEnd = Map.of();
     private String catalogDigest = "";
 
-    /** A task that starts has all of this in its ledger, though its row can be short of a few lines that carry nothing. */
+    /** A task that starts has read all of this, though one that starts from pages can report a few lines fewer. */
     private Map<Integer, Long> readBefore = Map.of();
 
     private Map<Integer, Long> logsGoal = Map.of();

@@ -11,13 +11,7 @@ final class StoredFormat {
     private StoredFormat() {}
 
     static StateWriter writer() {
-        return start(new StateWriter());
-    }
-
-    /** Empties {@code value} and starts it again. */
-    static StateWriter start(StateWriter value) {
-        value.clear();
-        return value.writeByte(VERSION);
+        return new StateWriter().writeByte(VERSION);
     }
 
     static StateReader reader(byte[] value) {

@@ -18,7 +18,6 @@ final class StreamsSettings {
     /** Streams hands a plain client setting to the clients that know it, and lets a prefixed one override it. */
     private static final Map<String, Object> DEFAULTS = Map.ofEntries(
             Map.entry(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1_000),
-            Map.entry(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20),
             Map.entry(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, SharedRocksMemory.class),
             Map.entry(StreamsConfig.ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG, true),
             Map.entry(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false),
@@ -69,6 +68,8 @@ final class StreamsSettings {
                 StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG),
                 settings.get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG));
         settings.putAll(fixed);
+        // All that is cached is the token of each commit hook. With no room for it, every record would save its log.
+        settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20);
         settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.bootstrapServers());
         settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
         return settings;

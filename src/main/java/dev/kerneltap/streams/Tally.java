@@ -7,10 +7,7 @@ import dev.kerneltap.log.StateWriter;
 import java.util.EnumMap;
 import java.util.Map;
 
-/**
- * How far a task has read, and what became of its input that is in no ledger row. The totals are saved with the record
- * that changes them. The position is saved only now and then, since each log's journal has it too.
- */
+/** How far a task has read, and what became of its input that is in no ledger row. */
 final class Tally {
     private final LedgerStore store;
     private final Map<Damage, Long> rejected = new EnumMap<>(Damage.class);
@@ -39,6 +36,7 @@ final class Tally {
     void reached(long offset, long timestamp) {
         nextOffset = Math.max(nextOffset, offset + 1);
         time = Math.max(time, timestamp);
+        unsaved = true;
     }
 
     long nextOffset() {
@@ -74,13 +72,11 @@ final class Tally {
         return new Totals(resent, foreignBlocks, capped, rejected);
     }
 
-    void saveIfChanged() {
-        if (unsaved) {
-            save();
-        }
-    }
-
+    /** Stores the tally if it has changed. */
     void save() {
+        if (!unsaved) {
+            return;
+        }
         StateWriter out = StoredFormat.writer().writeLong(nextOffset).writeLong(time);
         out.writeLong(resent).writeLong(foreignBlocks).writeLong(capped);
         rejected.forEach((damage, count) -> out.writeString(damage.name()).writeLong(count));

@@ -44,6 +44,7 @@ final class CaptureRig {
 
     private final EventDecoder decoder = new EventDecoder(null);
     private final LiveCatalog catalog = new LiveCatalog(MatchSettings.defaults());
+    private final CommitHooks hooks = new CommitHooks();
     private final CaptureSettings settings;
     private final KeyValueStore<Bytes, byte[]> definitions = keyValueStore(CaptureTopology.DEFINITIONS);
     private final DefinitionProcessor definitionProcessor;
@@ -85,13 +86,15 @@ final class CaptureRig {
         final MockProcessorContext<byte[], byte[]> context;
         final KeyValueStore<Bytes, byte[]> ledger = keyValueStore(CaptureTopology.LEDGER);
         final WindowStore<Bytes, byte[]> blocks = Stores.inMemoryWindowStore(
-                        CaptureTopology.BLOCKS, Journal.RETENTION, Journal.WINDOW, false)
+                        CaptureTopology.BLOCKS, SavedLog.RETENTION, SavedLog.WINDOW, false)
                 .get();
         CaptureProcessor processor;
         long offset;
 
-        /** Until its next record, a task that has started does not know of lines that carried nothing. */
-        long mayHaveLost;
+        /** Stands for the cache in front of {@link #underCache}. */
+        final KeyValueStore<Bytes, byte[]> tokens = keyValueStore(CommitHooks.STORE);
+
+        final KeyValueStore<Bytes, byte[]> underCache = hooks.get();
 
         Task(int partition) {
             Properties config = new Properties();
@@ -99,14 +102,22 @@ final class CaptureRig {
             context.addStateStore(definitions);
             open(ledger, context);
             open(blocks, context);
+            open(underCache, context);
+            open(tokens, context);
             start();
         }
 
         void start() {
             context.setCurrentSystemTimeMs(wallClock);
-            mayHaveLost = Journal.MAX_WAITING;
-            processor = new CaptureProcessor(catalog, settings);
+            processor = new CaptureProcessor(catalog, hooks, settings);
             processor.init(context);
+        }
+
+        void commit() {
+            try (KeyValueIterator<Bytes, byte[]> all = tokens.all()) {
+                all.forEachRemaining(token -> underCache.put(token.key, tokens.delete(token.key)));
+            }
+            assertThat(context.forwarded()).as("what the hook forwarded").isEmpty();
         }
 
         void tick() {
@@ -177,7 +188,6 @@ final class CaptureRig {
         Task task = tasks.get(Math.floorMod(Arrays.hashCode(key), PARTITIONS));
         task.context.setCurrentSystemTimeMs(wallClock);
         task.context.setRecordMetadata("logs", task.context.taskId().partition(), task.offset++);
-        task.mayHaveLost = 0;
         task.processor.process(new Record<>(key, value, wallClock - lag, headers));
         task.deliver();
     }
@@ -194,8 +204,17 @@ final class CaptureRig {
         lag += millis;
     }
 
+    void commit() {
+        tasks.forEach(Task::commit);
+    }
+
+    /** Commits, and starts every task again from its stores. */
     void restart() {
-        tasks.forEach(Task::start);
+        commit();
+        for (Task task : tasks) {
+            task.processor.close();
+            task.start();
+        }
     }
 
     /** Ticks until every task says that it has settled all that it was sent. */
@@ -206,10 +225,7 @@ final class CaptureRig {
             pass(1);
         }
         for (LedgerRecord.TaskRow row : taskRows()) {
-            assertThat(row.nextOffset())
-                    .isBetween(
-                            tasks.get(row.partition()).offset - tasks.get(row.partition()).mayHaveLost,
-                            tasks.get(row.partition()).offset);
+            assertThat(row.nextOffset()).isEqualTo(tasks.get(row.partition()).offset);
         }
     }
 
@@ -262,7 +278,9 @@ final class CaptureRig {
                 .toList();
     }
 
+    /** The stores as a commit leaves them. */
     StoreDump stores() {
+        commit();
         StoreDump dump = new StoreDump(new TreeMap<>(Map.of(sums.name(), sums)), new TreeMap<>());
         for (Task task : tasks) {
             String partition = "-" + task.context.taskId().partition();
@@ -272,8 +290,9 @@ final class CaptureRig {
         return dump;
     }
 
-    /** The sizes of the values in the window stores. */
+    /** The sizes of the values in the window stores, as a commit leaves them. */
     List<Integer> storedBlocks() {
+        commit();
         List<Integer> sizes = new ArrayList<>();
         for (Task task : tasks) {
             try (KeyValueIterator<?, byte[]> all = task.blocks.all()) {

@@ -90,6 +90,26 @@ class CaptureTopologyTest {
         }
     }
 
+    /** The driver commits after each record, through Streams' own cache. */
+    @Test
+    void aCommitStoresTheOpenBlockInItsOwnTransaction(@TempDir Path state) {
+        Properties config = new Properties();
+        config.put(StreamsConfig.APPLICATION_ID_CONFIG, "app");
+        config.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
+        try (TopologyTestDriver driver = new TopologyTestDriver(topology, config)) {
+            TestOutputTopic<String, String> blocks = driver.createOutputTopic(
+                    "app-blocks-changelog", new StringDeserializer(), new StringDeserializer());
+            TestOutputTopic<String, String> ledger = driver.createOutputTopic(
+                    "app-ledger-changelog", new StringDeserializer(), new StringDeserializer());
+            for (String api : List.of("first_api", "second_api")) {
+                send(driver, NAMES.logs(), "pod", "[2026-05-02 21:13:00] FlashInfer API Call: " + api);
+
+                assertThat(blocks.readValuesToList()).singleElement().asString().contains(api);
+                assertThat(ledger.readKeyValuesToMap()).containsKey("T");
+            }
+        }
+    }
+
     private static void send(TopologyTestDriver driver, String topic, String key, String value) {
         driver.createInputTopic(topic, new StringSerializer(), new StringSerializer())
                 .pipeInput(key, value);

@@ -67,6 +67,7 @@ class OraclePropertyTest {
                 case 6, 7, 8 -> rig.pass(random.nextInt(1_500));
                 case 9, 10 -> rig.pass(random.nextInt(30_000));
                 case 11 -> rig.pass(days++ < 20 ? DAY : 0);
+                case 12, 13, 14 -> rig.commit();
                 default -> {}
             }
         }

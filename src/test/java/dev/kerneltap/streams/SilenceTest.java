@@ -147,8 +147,9 @@ class SilenceTest {
         rig.sendLines("log", CALL);
         int entries = rig.storedBlocks().size();
         for (int day = 0; day < 45; day++) {
-            rig.pass(Journal.WINDOW.toMillis());
+            rig.pass(SavedLog.WINDOW.toMillis());
             rig.sendLines("log", CALL);
+            rig.commit();
         }
         rig.finish();
 

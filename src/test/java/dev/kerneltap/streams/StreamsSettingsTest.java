@@ -84,6 +84,13 @@ class StreamsSettingsTest {
     }
 
     @Test
+    void theCacheCannotBeTurnedOff() {
+        StreamsConfig streams = streams(cluster(Map.of("statestore.cache.max.bytes", "0")));
+
+        assertThat(streams.getLong("statestore.cache.max.bytes")).isPositive();
+    }
+
+    @Test
     void anAddressWithNoPortIsExplained() {
         assertThatThrownBy(new Cluster("127.0.0.1", TopicNames.DEFAULT, Map.of())::connect)
                 .hasMessageContaining("--bootstrap-server HOST:PORT");
