@@ -1,5 +1,6 @@
 package dev.kerneltap.call;
 
+import dev.kerneltap.log.Ascii;
 import dev.kerneltap.log.Line;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
@@ -61,7 +62,7 @@ final class Block {
             int b = header.byteAt(i);
             apiHash = 31 * apiHash + b;
             method = b == '.' ? i + 1 : method;
-            plainName &= b == '.' || b == '_' || Syntax.isLetter(b) || Syntax.isDigit(b);
+            plainName &= b == '.' || b == '_' || Ascii.isLetter(b) || Ascii.isDigit(b);
         }
         int length = header.length() - method;
         role = length == PLAN.length && header.endsWith(PLAN)

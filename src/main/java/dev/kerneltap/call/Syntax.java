@@ -2,6 +2,7 @@ package dev.kerneltap.call;
 
 import static dev.kerneltap.log.Line.ascii;
 
+import dev.kerneltap.log.Ascii;
 import dev.kerneltap.log.Line;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
@@ -92,7 +93,9 @@ final class Syntax {
     /** The index after the run of name characters at the start of the line. Python allows any letter in a name. */
     static int afterName(Line line) {
         int i = 0;
-        for (int b = line.byteAt(0); b >= 0x80 || b == '_' || isLetter(b) || isDigit(b); b = line.byteAt(i)) {
+        for (int b = line.byteAt(0);
+                b >= 0x80 || b == '_' || Ascii.isLetter(b) || Ascii.isDigit(b);
+                b = line.byteAt(i)) {
             i++;
         }
         return i;
@@ -126,13 +129,5 @@ final class Syntax {
             case 'i' -> line.startsWith(IS_CONTIGUOUS);
             default -> false;
         };
-    }
-
-    static boolean isLetter(int b) {
-        return (b >= 'a' && b <= 'z') || (b >= 'A' && b <= 'Z');
-    }
-
-    static boolean isDigit(int b) {
-        return b >= '0' && b <= '9';
     }
 }

@@ -2,6 +2,7 @@ package dev.kerneltap.call;
 
 import static dev.kerneltap.log.Line.ascii;
 
+import dev.kerneltap.log.Ascii;
 import dev.kerneltap.log.Line;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
@@ -84,7 +85,7 @@ final class ValueParser {
         } else if (!line.terminated()) {
             // A number or a name with no line ending may be the start of a longer one.
             leaf = Leaf.REPR;
-        } else if (Syntax.isDigit(first) || first == '-') {
+        } else if (Ascii.isDigit(first) || first == '-') {
             return number(line);
         } else if (line.length() <= 2 && (first == '(' || first == '[' || first == '{')) {
             return open(first, line);
@@ -222,7 +223,7 @@ final class ValueParser {
         boolean valid = line.has(Syntax.DTYPE.length, TORCH) && line.length() > from;
         for (int i = from; valid && i < line.length(); i++) {
             int b = line.byteAt(i);
-            valid = (b >= 'a' && b <= 'z') || Syntax.isDigit(b) || b == '_';
+            valid = (b >= 'a' && b <= 'z') || Ascii.isDigit(b) || b == '_';
         }
         if (!valid) {
             return Step.BAD_TENSOR;

@@ -178,7 +178,9 @@ final class PrefixStripper {
         } else if (line.has(close + 1, MPI_OUT) || line.has(close + 1, MPI_ERR)) {
             close += MPI_OUT.length;
             line.skip(close + 1);
-        } else if (isLetter(line.byteAt(1)) && isDigit(line.byteAt(close - 1)) && line.byteAt(close + 1) == ':') {
+        } else if (Ascii.isLetter(line.byteAt(1))
+                && Ascii.isDigit(line.byteAt(close - 1))
+                && line.byteAt(close + 1) == ':') {
             line.skip(close + 2);
         } else {
             return false;
@@ -204,7 +206,8 @@ final class PrefixStripper {
 
     private boolean compose(Line line) {
         int end = 0;
-        for (int b = line.byteAt(0); isLetter(b) || isDigit(b) || (end > 0 && (b == '-' || b == '_' || b == '.')); ) {
+        for (int b = line.byteAt(0);
+                Ascii.isLetter(b) || Ascii.isDigit(b) || (end > 0 && (b == '-' || b == '_' || b == '.')); ) {
             b = line.byteAt(++end);
         }
         int bar = end;
@@ -224,14 +227,6 @@ final class PrefixStripper {
         }
         name.append(line.bytes(), start + from, start + to).writeByte(' ');
         return true;
-    }
-
-    private static boolean isLetter(int b) {
-        return (b >= 'a' && b <= 'z') || (b >= 'A' && b <= 'Z');
-    }
-
-    private static boolean isDigit(int b) {
-        return b >= '0' && b <= '9';
     }
 
     boolean weakOn() {
