@@ -1,10 +1,11 @@
 package dev.kerneltap.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +13,30 @@ import org.jspecify.annotations.Nullable;
 /** The JSON that Docker, Fluent Bit, Vector, Filebeat or OpenTelemetry puts around a line. */
 final class Envelope {
     private static final JsonFactory JSON = new JsonFactory();
+    private static final byte[] OFFSET = "offset".getBytes(UTF_8);
+    private static final TextField[] TEXT_FIELDS = TextField.values();
 
-    private @Nullable String text;
+    private enum TextField {
+        LOG("log"),
+        MESSAGE("message"),
+        PATH("path"),
+        FILE("file"),
+        STREAM("stream"),
+        LOGTAG("logtag"),
+        PARTIAL("_p");
+
+        private final String json;
+
+        @SuppressWarnings("ImmutableEnumChecker") // It is only compared.
+        private final byte[] utf8;
+
+        TextField(String json) {
+            this.json = json;
+            this.utf8 = json.getBytes(UTF_8);
+        }
+    }
+
+    private byte @Nullable [] text;
     private @Nullable String path;
     private @Nullable String stream;
     private @Nullable List<Delivery> batch;
@@ -30,27 +53,56 @@ final class Envelope {
         if (to - from < 8 || bytes[from] != '{' || bytes[from + 1] == 0) {
             return null;
         }
+        Envelope envelope = flat(new FlatJson(bytes, from, to));
+        envelope = envelope != null ? envelope : nested(bytes, from, to);
+        return envelope != null && (envelope.text != null || envelope.batch != null) ? envelope : null;
+    }
+
+    private static @Nullable Envelope flat(FlatJson json) {
+        Envelope envelope = new Envelope();
+        for (FlatJson.Value value; (value = json.next()) != FlatJson.Value.END; envelope.fields++) {
+            if (value == FlatJson.Value.NOT_FLAT) {
+                return null;
+            } else if (value == FlatJson.Value.INTEGER && json.isNamed(OFFSET)) {
+                envelope.offset = json.integer();
+            } else if (value == FlatJson.Value.STRING) {
+                for (TextField field : TEXT_FIELDS) {
+                    if (json.isNamed(field.utf8)) {
+                        envelope.set(field, json.string());
+                        break;
+                    }
+                }
+            }
+        }
+        return envelope;
+    }
+
+    private static @Nullable Envelope nested(byte[] bytes, int from, int to) {
         Envelope envelope = new Envelope();
         try (JsonParser json = JSON.createParser(bytes, from, to - from)) {
             json.nextToken();
             envelope.read(json);
-            return json.nextToken() == null && (envelope.text != null || envelope.batch != null) ? envelope : null;
+            return json.nextToken() == null ? envelope : null;
         } catch (IOException notJson) {
             return null;
         }
     }
 
     private void read(JsonParser json) throws IOException {
-        for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             JsonToken token = json.nextToken();
             fields++;
             if (token == JsonToken.VALUE_STRING) {
-                string(field, json);
-            } else if (token == JsonToken.VALUE_NUMBER_INT && field.equals("offset")) {
+                for (TextField field : TEXT_FIELDS) {
+                    if (name.equals(field.json)) {
+                        set(field, json.getText().getBytes(UTF_8));
+                    }
+                }
+            } else if (token == JsonToken.VALUE_NUMBER_INT && name.equals("offset")) {
                 offset = json.getLongValue();
-            } else if (token == JsonToken.START_OBJECT && field.equals("log")) {
+            } else if (token == JsonToken.START_OBJECT && name.equals("log")) {
                 filebeatPosition(json);
-            } else if (token == JsonToken.START_ARRAY && field.equals("resourceLogs")) {
+            } else if (token == JsonToken.START_ARRAY && name.equals("resourceLogs")) {
                 batch = new ArrayList<>();
                 OtlpJson.read(json, batch);
             } else {
@@ -59,17 +111,16 @@ final class Envelope {
         }
     }
 
-    private void string(String field, JsonParser json) throws IOException {
+    private void set(TextField field, byte[] value) {
         switch (field) {
-            case "log" -> {
-                text = json.getText();
+            case LOG -> {
+                text = value;
                 textIsLog = true;
             }
-            case "message" -> text = textIsLog ? text : json.getText();
-            case "path", "file" -> path = json.getText();
-            case "stream" -> stream = json.getText();
-            case "logtag", "_p" -> partial = json.getText().equals("P");
-            default -> {}
+            case MESSAGE -> text = textIsLog ? text : value;
+            case PATH, FILE -> path = new String(value, UTF_8);
+            case STREAM -> stream = new String(value, UTF_8);
+            case LOGTAG, PARTIAL -> partial = value.length == 1 && value[0] == 'P';
         }
     }
 
@@ -98,7 +149,7 @@ final class Envelope {
     }
 
     byte[] text() {
-        return text == null ? new byte[0] : text.getBytes(StandardCharsets.UTF_8);
+        return text == null ? new byte[0] : text;
     }
 
     List<Delivery> deliveries() {

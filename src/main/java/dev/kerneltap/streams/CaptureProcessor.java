@@ -11,6 +11,7 @@ import dev.kerneltap.log.Delivery;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Bytes;
@@ -125,7 +126,9 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
                 logs.close(id);
             }
         } else {
-            for (Delivery delivery : Delivery.unwrap(value)) {
+            List<Delivery> deliveries = Delivery.unwrap(value);
+            for (int i = 0; i < deliveries.size(); i++) {
+                Delivery delivery = deliveries.get(i);
                 lastLog = lastLog.or(key, delivery.path());
                 logs.read(lastLog, delivery, offset);
             }
