@@ -26,6 +26,7 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TestOutputTopic;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -102,9 +103,18 @@ class CaptureTopologyTest {
             TestOutputTopic<String, String> ledger = driver.createOutputTopic(
                     "app-ledger-changelog", new StringDeserializer(), new StringDeserializer());
             for (String api : List.of("first_api", "second_api")) {
-                send(driver, NAMES.logs(), "pod", "[2026-05-02 21:13:00] FlashInfer API Call: " + api);
+                TestRecord<String, String> line =
+                        new TestRecord<>("pod", "[2026-05-02 21:13:00] FlashInfer API Call: " + api);
+                line.headers().add("trace", new byte[1]);
+                driver.createInputTopic(NAMES.logs(), new StringSerializer(), new StringSerializer())
+                        .pipeInput(line);
 
-                assertThat(blocks.readValuesToList()).singleElement().asString().contains(api);
+                assertThat(blocks.readRecordsToList()).singleElement().satisfies(stored -> {
+                    assertThat(stored.value()).contains(api);
+                    assertThat(stored.headers())
+                            .as("a shipper's headers, which can be large")
+                            .isEmpty();
+                });
                 assertThat(ledger.readKeyValuesToMap()).containsKey("T");
             }
         }
