@@ -57,7 +57,12 @@ public final class Assembler implements LineReceiver {
         }
     }
 
-    /** Whether the last line had this number and carried nothing, as a tensor's stride or an output does. */
+    /**
+     * Whether the last line had this number and carried nothing, as a tensor's stride or an output does.
+     *
+     * @deprecated State that is saved for each commit has no need to tell such lines apart.
+     */
+    @Deprecated
     public boolean passedOver(long lineNumber) {
         return lastPassed == lineNumber;
     }

@@ -38,7 +38,12 @@ public final class StreamDecoder {
         return decoder.lines();
     }
 
-    /** Whether a single line in {@code delivery} would change nothing here but the count of lines. */
+    /**
+     * Whether a single line in {@code delivery} would change nothing here but the count of lines.
+     *
+     * @deprecated State that is saved for each commit has no need to tell such lines apart.
+     */
+    @Deprecated
     public boolean onlyCounts(Delivery delivery) {
         // An indented line is no container's record, which could end a line that came in parts.
         return delivery.form == Delivery.Form.LINES
