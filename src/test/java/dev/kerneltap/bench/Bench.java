@@ -32,6 +32,12 @@ public final class Bench implements Callable<Integer> {
             description = "A shell command that takes --log-file, --trace-dir and --output-dir.")
     private String baseline;
 
+    @Option(
+            names = "--score",
+            paramLabel = "COMMAND",
+            description = "A shell command that takes a folder of workloads, and fails unless they are the log's.")
+    private String score;
+
     @Option(names = "--log-file", required = true, description = "A plain log of one process.")
     private Path log;
 
@@ -54,7 +60,7 @@ public final class Bench implements Callable<Integer> {
     public Integer call() throws Exception {
         Path scratch = Files.createTempDirectory("kerneltap-bench-");
         try {
-            Setup setup = new Setup(baseline, log.toAbsolutePath(), traces.toAbsolutePath(), runs, scratch);
+            Setup setup = new Setup(baseline, score, log.toAbsolutePath(), traces.toAbsolutePath(), runs, scratch);
             System.out.printf(
                     "%d cores, Java %s, medians of %d%n",
                     Runtime.getRuntime().availableProcessors(), Runtime.version(), runs);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.kerneltap.cli.ToolRun;
 import dev.kerneltap.embedded.EmbeddedBroker;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.streams.CaptureMetrics;
@@ -112,8 +111,8 @@ final class Drain implements AutoCloseable {
                 + new String(JsonStringEncoder.getInstance().quoteAsString(line)) + "\"}";
     }
 
-    /** The seconds that the topology takes in this process. Its ledger must then account for exactly these calls. */
-    double capture(long calls, long matched) throws IOException {
+    /** The seconds that the topology takes in this process. It must give exactly these workloads. */
+    double capture(Workloads right) throws IOException {
         Topology topology = CaptureTopology.build(
                 names,
                 MatchSettings.defaults(),
@@ -122,7 +121,7 @@ final class Drain implements AutoCloseable {
                 cluster.encoder(),
                 new CaptureMetrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)),
                 System.err::println);
-        return inProcess(topology, () -> awaitLedger(calls, matched));
+        return inProcess(topology, () -> awaitOutput(right));
     }
 
     /** The seconds that a topology takes which only reads, with the same settings. */
@@ -145,7 +144,7 @@ final class Drain implements AutoCloseable {
     }
 
     /** As {@link #capture}, but by a new {@code kerneltap run}, which has yet to load and compile its code. */
-    double coldCapture(long calls, long matched) throws IOException, InterruptedException {
+    double coldCapture(Workloads right) throws IOException, InterruptedException {
         Path printed = setup.scratch().resolve("application");
         Process run = new ProcessBuilder(
                         Setup.LAUNCHER.toString(),
@@ -158,7 +157,7 @@ final class Drain implements AutoCloseable {
         try {
             double seconds = time(() -> Files.readString(printed).contains("Ready"), run::isAlive);
             assertThat(run.isAlive()).as(Files.readString(printed)).isTrue();
-            awaitLedger(calls, matched);
+            awaitOutput(right);
             return seconds;
         } finally {
             run.destroy();
@@ -177,13 +176,11 @@ final class Drain implements AutoCloseable {
         return Timed.secondsSince(start);
     }
 
-    private void awaitLedger(long calls, long matched) {
-        await().atMost(PATIENCE).pollInSameThread().untilAsserted(() -> {
-            ToolRun run = ToolRun.of("report", "--json", "--bootstrap-server", broker.bootstrapServer());
-            Timed report = new Timed(0, 0, run.out());
-            assertThat(report.number("\"calls\": ?(\\d+)")).isEqualTo(calls);
-            assertThat(report.number("\"matched\": ?(\\d+)")).isEqualTo(matched);
-        });
+    private void awaitOutput(Workloads right) {
+        await().atMost(PATIENCE)
+                .pollInSameThread()
+                .untilAsserted(() -> assertThat(Workloads.published(cluster)).isEqualTo(right));
+        assertThat(Workloads.inEvents(cluster)).isEqualTo(right);
     }
 
     long records() {

@@ -8,8 +8,10 @@ import java.io.OutputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** {@code convert} on the log, on the log ten times over, and on a log in which no two calls are alike. */
 final class FileBench {
@@ -48,6 +50,8 @@ final class FileBench {
     void run() throws IOException, InterruptedException {
         Path tenfold = tenfold();
         Path distinct = distinct();
+        Workloads right = setup.scored();
+        Workloads rightDistinct = withNoShortcuts(distinct);
         Side original = new Side();
         Side plain = new Side();
         Side longer = new Side();
@@ -56,12 +60,13 @@ final class FileBench {
         for (int run = 0; run < setup.runs(); run++) {
             original.add(setup.original(setup.log()));
             plain.add(setup.convert(setup.log(), setup.traces()));
+            assertThat(setup.written()).isEqualTo(right);
             longer.add(setup.convert(tenfold, setup.traces()));
+            assertThat(setup.written()).isEqualTo(right.times(10));
             originalDistinct.add(setup.original(distinct));
             allDistinct.add(setup.convert(distinct, setup.traces()));
+            assertThat(setup.written()).isEqualTo(rightDistinct);
         }
-        assertThat(longer.calls).isEqualTo(10 * plain.calls);
-        assertThat(longer.matched).isEqualTo(10 * plain.matched);
         assertThat(allDistinct.calls).isEqualTo(plain.calls);
 
         original.print("baseline", original);
@@ -69,10 +74,20 @@ final class FileBench {
         longer.print("convert, ten times over", original);
         originalDistinct.print("baseline, all distinct", originalDistinct);
         allDistinct.print("convert, all distinct", originalDistinct);
-        System.out.printf(
-                "The distinct log has %,d distinct workloads, and %,d of its calls match.%n",
-                setup.convert(distinct, setup.traces(), "--dedupe").number("wrote (\\d+)"), allDistinct.matched);
+        System.out.printf("The distinct log has %s, and %,d of its calls match.%n", rightDistinct, allDistinct.matched);
         Files.delete(tenfold);
+    }
+
+    /** A prefix on every line has the parser read them one by one. */
+    private Workloads withNoShortcuts(Path log) throws IOException, InterruptedException {
+        Path file = setup.scratch().resolve("prefixed.log");
+        try (Stream<String> lines = Files.lines(log)) {
+            Iterator<String> prefixed = lines.map(line -> "[rank0]: " + line).iterator();
+            Files.write(file, (Iterable<String>) () -> prefixed);
+        }
+        setup.convert(file, setup.traces());
+        Files.delete(file);
+        return setup.written();
     }
 
     private Path tenfold() throws IOException {

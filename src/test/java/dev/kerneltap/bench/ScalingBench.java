@@ -57,10 +57,13 @@ final class ScalingBench {
     /** One line a record, which is the form in which the cost of storing state shows. */
     private Figures drained(String block, int calls, int streams) throws IOException, InterruptedException {
         Figures seconds = new Figures();
+        setup.convert(Files.writeString(setup.scratch().resolve("block.log"), block), setup.traces());
+        Workloads right = setup.written().times(calls * streams);
+        assertThat(right.calls()).isEqualTo((long) calls * streams);
         try (Drain drain = new Drain(setup)) {
             drain.fill(block.repeat(calls).lines().toList(), streams, Drain.Form.BARE);
             for (int run = 0; run < setup.runs(); run++) {
-                seconds.add(drain.capture((long) calls * streams, 0));
+                seconds.add(drain.capture(right));
             }
         }
         return seconds;

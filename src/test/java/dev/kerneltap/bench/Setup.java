@@ -8,7 +8,7 @@ import java.util.List;
 import org.apache.commons.io.file.PathUtils;
 
 /** What one run of the benchmark was given, and the two sides' commands. */
-record Setup(String baseline, Path log, Path traces, int runs, Path scratch) {
+record Setup(String baseline, String score, Path log, Path traces, int runs, Path scratch) {
     static final Path ROOT = Path.of(System.getProperty("kerneltap.root", "."));
     static final Path LAUNCHER = ROOT.resolve("kerneltap");
 
@@ -20,6 +20,21 @@ record Setup(String baseline, Path log, Path traces, int runs, Path scratch) {
         List<Object> command = new ArrayList<>(List.of(LAUNCHER, "convert"));
         command.addAll(List.of(flags));
         return onFile(command, input, definitions);
+    }
+
+    /** What the last run of either side wrote. */
+    Workloads written() throws IOException {
+        return Workloads.inFolder(scratch.resolve("output"));
+    }
+
+    /** What {@code convert} writes for the log, which the scorer has passed. Every timed run is held against it. */
+    Workloads scored() throws IOException, InterruptedException {
+        convert(log, traces);
+        if (score != null) {
+            System.out.print(Timed.run(scratch, "sh", "-c", score + " \"$@\"", "score", scratch.resolve("output"))
+                    .output());
+        }
+        return written();
     }
 
     private Timed onFile(List<?> command, Path input, Path definitions) throws IOException, InterruptedException {
