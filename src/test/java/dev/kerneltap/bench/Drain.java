@@ -13,6 +13,7 @@ import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
+import dev.kerneltap.testing.CallCounts;
 import dev.kerneltap.workload.MatchSettings;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -112,7 +113,7 @@ final class Drain implements AutoCloseable {
     }
 
     /** The seconds that the topology takes in this process. It must give exactly these workloads. */
-    double capture(Workloads right) throws IOException {
+    double capture(CallCounts right) throws IOException {
         Topology topology = CaptureTopology.build(
                 names,
                 MatchSettings.defaults(),
@@ -144,7 +145,7 @@ final class Drain implements AutoCloseable {
     }
 
     /** As {@link #capture}, but by a new {@code kerneltap run}, which has yet to load and compile its code. */
-    double coldCapture(Workloads right) throws IOException, InterruptedException {
+    double coldCapture(CallCounts right) throws IOException, InterruptedException {
         Path printed = setup.scratch().resolve("application");
         Process run = new ProcessBuilder(
                         Setup.LAUNCHER.toString(),
@@ -176,11 +177,11 @@ final class Drain implements AutoCloseable {
         return Timed.secondsSince(start);
     }
 
-    private void awaitOutput(Workloads right) {
+    private void awaitOutput(CallCounts right) {
         await().atMost(PATIENCE)
                 .pollInSameThread()
-                .untilAsserted(() -> assertThat(Workloads.published(cluster)).isEqualTo(right));
-        assertThat(Workloads.inEvents(cluster)).isEqualTo(right);
+                .untilAsserted(() -> assertThat(CallCounts.published(cluster)).isEqualTo(right));
+        assertThat(CallCounts.inEvents(cluster)).isEqualTo(right);
     }
 
     long records() {

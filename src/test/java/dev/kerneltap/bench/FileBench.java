@@ -2,6 +2,7 @@ package dev.kerneltap.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kerneltap.testing.CallCounts;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -50,8 +51,8 @@ final class FileBench {
     void run() throws IOException, InterruptedException {
         Path tenfold = tenfold();
         Path distinct = distinct();
-        Workloads right = setup.scored();
-        Workloads rightDistinct = withNoShortcuts(distinct);
+        CallCounts right = setup.scored();
+        CallCounts rightDistinct = withNoShortcuts(distinct);
         Side original = new Side();
         Side plain = new Side();
         Side longer = new Side();
@@ -79,7 +80,7 @@ final class FileBench {
     }
 
     /** A prefix on every line has the parser read them one by one. */
-    private Workloads withNoShortcuts(Path log) throws IOException, InterruptedException {
+    private CallCounts withNoShortcuts(Path log) throws IOException, InterruptedException {
         Path file = setup.scratch().resolve("prefixed.log");
         try (Stream<String> lines = Files.lines(log)) {
             Iterator<String> prefixed = lines.map(line -> "[rank0]: " + line).iterator();

@@ -3,6 +3,7 @@ package dev.kerneltap.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.call.Blocks;
+import dev.kerneltap.testing.CallCounts;
 import dev.kerneltap.testing.Logs;
 import java.io.IOException;
 import java.io.Writer;
@@ -58,7 +59,7 @@ final class ScalingBench {
     private Figures drained(String block, int calls, int streams) throws IOException, InterruptedException {
         Figures seconds = new Figures();
         setup.convert(Files.writeString(setup.scratch().resolve("block.log"), block), setup.traces());
-        Workloads right = setup.written().times(calls * streams);
+        CallCounts right = setup.written().times(calls * streams);
         assertThat(right.calls()).isEqualTo((long) calls * streams);
         try (Drain drain = new Drain(setup)) {
             drain.fill(block.repeat(calls).lines().toList(), streams, Drain.Form.BARE);

@@ -1,5 +1,6 @@
 package dev.kerneltap.bench;
 
+import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,12 +24,12 @@ record Setup(String baseline, String score, Path log, Path traces, int runs, Pat
     }
 
     /** What the last run of either side wrote. */
-    Workloads written() throws IOException {
-        return Workloads.inFolder(scratch.resolve("output"));
+    CallCounts written() throws IOException {
+        return CallCounts.inFolder(scratch.resolve("output"));
     }
 
     /** What {@code convert} writes for the log, which the scorer has passed. Every timed run is held against it. */
-    Workloads scored() throws IOException, InterruptedException {
+    CallCounts scored() throws IOException, InterruptedException {
         convert(log, traces);
         if (score != null) {
             System.out.print(Timed.run(scratch, "sh", "-c", score + " \"$@\"", "score", scratch.resolve("output"))

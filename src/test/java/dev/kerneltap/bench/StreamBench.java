@@ -1,5 +1,6 @@
 package dev.kerneltap.bench;
 
+import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ final class StreamBench {
     }
 
     void chunks() throws IOException, InterruptedException {
-        Workloads right = setup.scored().times(STREAMS);
+        CallCounts right = setup.scored().times(STREAMS);
         long calls = right.calls();
         Path logs = setup.emptied("logs");
         for (int stream = 0; stream < STREAMS; stream++) {
@@ -41,7 +42,7 @@ final class StreamBench {
     }
 
     void lines(Drain.Form form) throws IOException, InterruptedException {
-        Workloads right = setup.scored().times(STREAMS);
+        CallCounts right = setup.scored().times(STREAMS);
         long calls = right.calls();
         Figures readOnly = new Figures();
         Figures capture = new Figures();

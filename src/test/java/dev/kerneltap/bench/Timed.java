@@ -39,7 +39,7 @@ record Timed(double seconds, double mebibytes, String output) {
         return number("(\\d+) matched a");
     }
 
-    long number(String pattern) {
+    private long number(String pattern) {
         Matcher found = Pattern.compile(pattern).matcher(output);
         assertThat(found.find()).as("%s in %s", pattern, output).isTrue();
         return Long.parseLong(found.group(1));

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.kerneltap.event.CountedWorkload;
 import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.TopicReader;
+import dev.kerneltap.testing.CallCounts;
 import dev.kerneltap.testing.Kerneltap;
 import dev.kerneltap.testing.Logs;
 import java.io.IOException;
@@ -84,7 +85,7 @@ class BoundsIT {
 
             long capped = scene.awaitSettled().capped();
 
-            List<CountedWorkload> kept = Workloads.on(scene.cluster);
+            List<CountedWorkload> kept = CallCounts.unique(scene.cluster);
             // A batch size has at most 20 powers of two to fall between.
             assertThat(kept)
                     .hasSizeBetween(

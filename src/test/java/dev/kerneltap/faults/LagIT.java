@@ -3,6 +3,7 @@ package dev.kerneltap.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.call.Totals;
+import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -55,7 +56,8 @@ class LagIT {
 
             scene.awaitExact();
             assertThat(scene.awaitSettled()).isEqualTo(Totals.NONE);
-            assertThat(Workloads.on(scene.cluster)).anyMatch(workload -> workload.firstSeen() == start.toEpochMilli());
+            assertThat(CallCounts.unique(scene.cluster))
+                    .anyMatch(workload -> workload.firstSeen() == start.toEpochMilli());
         }
     }
 

@@ -11,6 +11,7 @@ import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.Settlement;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
+import dev.kerneltap.testing.CallCounts;
 import dev.kerneltap.testing.Kerneltap;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.TestBroker;
@@ -193,7 +194,9 @@ final class Scene implements AutoCloseable {
     }
 
     private long calls() {
-        return Workloads.on(cluster).stream().mapToLong(CountedWorkload::count).sum();
+        return CallCounts.unique(cluster).stream()
+                .mapToLong(CountedWorkload::count)
+                .sum();
     }
 
     private Map<Integer, Long> written() {

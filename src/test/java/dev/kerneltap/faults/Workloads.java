@@ -1,18 +1,12 @@
 package dev.kerneltap.faults;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.cli.ToolRun;
-import dev.kerneltap.event.CountedWorkload;
-import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.streams.Cluster;
-import dev.kerneltap.streams.TopicReader;
-import dev.kerneltap.workload.WorkloadLine;
+import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,8 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
@@ -33,17 +25,15 @@ import org.apache.commons.io.file.PathUtils;
  * @param counts how many calls gave each workload
  */
 record Workloads(Map<String, Long> lines, Map<String, Long> counts) {
-    private static final Pattern UUID = Pattern.compile("\"uuid\": \"[0-9a-f-]{36}\"");
-
     /** What a capture must come to: the lines of {@code convert --dedupe}, and the repeats of {@code convert}. */
     static Workloads converted(Path logs, Path definitions, String... flags) throws IOException {
         Path out = Files.createTempDirectory("kerneltap-oracle");
         try {
             convert(logs, definitions, out.resolve("every"), Stream.of(flags));
             convert(logs, definitions, out.resolve("distinct"), Stream.concat(Stream.of(flags), Stream.of("--dedupe")));
-            Map<String, Long> counts = new HashMap<>();
-            eachLine(out.resolve("every"), line -> counts.merge(withoutUuid(line), 1L, Long::sum));
-            return new Workloads(linesIn(out.resolve("distinct")), counts);
+            return new Workloads(
+                    linesIn(out.resolve("distinct")),
+                    CallCounts.inFolder(out.resolve("every")).counts());
         } finally {
             PathUtils.deleteDirectory(out);
         }
@@ -51,34 +41,17 @@ record Workloads(Map<String, Long> lines, Map<String, Long> counts) {
 
     /** What a capture holds now. */
     static Workloads captured(Cluster cluster, Path outputDir) throws IOException {
-        return new Workloads(linesIn(outputDir), countsOn(cluster));
-    }
-
-    static List<CountedWorkload> on(Cluster cluster) {
-        EventDecoder decoder = cluster.decoder();
-        return TopicReader.latest(cluster, cluster.names().unique()).values().stream()
-                .map(decoder::workload)
-                .toList();
-    }
-
-    private static Map<String, Long> countsOn(Cluster cluster) {
-        Map<String, Long> counts = new HashMap<>();
-        for (CountedWorkload counted : on(cluster)) {
-            WorkloadLine line = WorkloadLine.of(counted.workload());
-            String text = line.fileStem() + ".jsonl: " + new String(line.bytes(), UTF_8).stripTrailing();
-            counts.merge(withoutUuid(text), counted.count(), Long::sum);
-        }
-        return counts;
+        return new Workloads(linesIn(outputDir), CallCounts.published(cluster).counts());
     }
 
     static Map<String, Long> linesIn(Path folder) throws IOException {
         Map<String, Long> lines = new HashMap<>();
-        eachLine(folder, line -> lines.merge(line, 1L, Long::sum));
+        CallCounts.eachLine(folder, line -> lines.merge(line, 1L, Long::sum));
         return lines;
     }
 
     long calls() {
-        return counts.values().stream().mapToLong(Long::longValue).sum();
+        return new CallCounts(counts).calls();
     }
 
     /** How many calls went to the file {@code stem}. */
@@ -111,21 +84,5 @@ record Workloads(Map<String, Long> lines, Map<String, Long> counts) {
                         flags)
                 .toArray());
         assertThat(run.status()).as(run.err()).isZero();
-    }
-
-    private static void eachLine(Path folder, Consumer<String> action) throws IOException {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.jsonl")) {
-            for (Path file : files) {
-                try (Stream<String> lines = Files.lines(file)) {
-                    lines.forEach(line -> action.accept(file.getFileName() + ": " + line));
-                }
-            }
-        } catch (NoSuchFileException notThereNow) {
-            // The comparison fails for the lines that are missing.
-        }
-    }
-
-    private static String withoutUuid(String line) {
-        return UUID.matcher(line).replaceFirst("");
     }
 }

@@ -1,4 +1,4 @@
-package dev.kerneltap.bench;
+package dev.kerneltap.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,40 +10,39 @@ import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.TopicReader;
 import dev.kerneltap.workload.WorkloadLine;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a run wrote: how many calls gave each line, uuid aside. */
-record Workloads(Map<String, Long> counts) {
-    private static final Pattern UUID = Pattern.compile("\"uuid\": \"[^\"]*\"");
+/** What a run wrote: how many calls gave each line of each file, uuid aside. */
+public record CallCounts(Map<String, Long> counts) {
+    private static final Pattern UUID = Pattern.compile("\"uuid\": \"[0-9a-f-]{36}\"");
 
-    static Workloads inFolder(Path folder) throws IOException {
+    /** As the files of {@code convert} without {@code --dedupe} have them. */
+    public static CallCounts inFolder(Path folder) throws IOException {
         Map<String, Long> counts = new HashMap<>();
-        try (Stream<Path> files = Files.list(folder)) {
-            for (Path file :
-                    files.filter(path -> path.toString().endsWith(".jsonl")).toList()) {
-                try (Stream<String> lines = Files.lines(file)) {
-                    lines.forEach(line -> counts.merge(withoutUuid(line), 1L, Long::sum));
-                }
-            }
-        }
-        return new Workloads(counts);
+        eachLine(folder, line -> counts.merge(withoutUuid(line), 1L, Long::sum));
+        return new CallCounts(counts);
     }
 
     /** As the topic that the sink reads has them. */
-    static Workloads published(Cluster cluster) {
+    public static CallCounts published(Cluster cluster) {
         Map<String, Long> counts = new HashMap<>();
-        unique(cluster).forEach(counted -> counts.put(text(WorkloadLine.of(counted.workload())), counted.count()));
-        return new Workloads(counts);
+        unique(cluster)
+                .forEach(
+                        counted -> counts.merge(text(WorkloadLine.of(counted.workload())), counted.count(), Long::sum));
+        return new CallCounts(counts);
     }
 
     /** As the events for single calls have them. An event whose workload is not published counts under its uuid. */
-    static Workloads inEvents(Cluster cluster) {
+    public static CallCounts inEvents(Cluster cluster) {
         Map<String, String> lines = new HashMap<>();
         for (CountedWorkload counted : unique(cluster)) {
             WorkloadLine line = WorkloadLine.of(counted.workload());
@@ -61,17 +60,17 @@ record Workloads(Map<String, Long> counts) {
                 }
             }
         }
-        return new Workloads(counts);
+        return new CallCounts(counts);
     }
 
-    long calls() {
+    public long calls() {
         return counts.values().stream().mapToLong(Long::longValue).sum();
     }
 
-    Workloads times(int factor) {
+    public CallCounts times(int factor) {
         Map<String, Long> scaled = new HashMap<>(counts);
         scaled.replaceAll((line, count) -> factor * count);
-        return new Workloads(scaled);
+        return new CallCounts(scaled);
     }
 
     @Override
@@ -79,14 +78,27 @@ record Workloads(Map<String, Long> counts) {
         return "%,d calls of %,d workloads".formatted(calls(), counts.size());
     }
 
-    private static List<CountedWorkload> unique(Cluster cluster) {
-        return TopicReader.latest(cluster, cluster.names().of(EventTopic.UNIQUE)).values().stream()
+    public static List<CountedWorkload> unique(Cluster cluster) {
+        return TopicReader.latest(cluster, cluster.names().unique()).values().stream()
                 .map(cluster.decoder()::workload)
                 .toList();
     }
 
+    /** Passes on every line of the workload files, after the name of its file. */
+    public static void eachLine(Path folder, Consumer<String> action) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.jsonl")) {
+            for (Path file : files) {
+                try (Stream<String> lines = Files.lines(file)) {
+                    lines.forEach(line -> action.accept(file.getFileName() + ": " + line));
+                }
+            }
+        } catch (NoSuchFileException notThereNow) {
+            // The comparison fails for the lines that are missing.
+        }
+    }
+
     private static String text(WorkloadLine line) {
-        return withoutUuid(new String(line.bytes(), UTF_8).strip());
+        return withoutUuid(line.fileStem() + ".jsonl: " + new String(line.bytes(), UTF_8).stripTrailing());
     }
 
     private static String withoutUuid(String line) {
