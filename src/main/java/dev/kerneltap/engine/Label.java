@@ -1,5 +1,6 @@
 package dev.kerneltap.engine;
 
+import dev.kerneltap.log.Ascii;
 import dev.kerneltap.log.Line;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +72,7 @@ enum Label {
         if (last == ')') {
             return followsNumberAfter(ITERATION_START, line, colon - 1) ? ITERATION : null;
         }
-        if (last >= '0' && last <= '9') {
+        if (Ascii.isDigit(last)) {
             return followsNumberAfter(HEADING_START, line, colon) ? STEP_HEADING : null;
         }
         for (Label label : BY_ENDING[last]) {
@@ -84,7 +85,7 @@ enum Label {
 
     private static boolean followsNumberAfter(byte[] text, Line line, int index) {
         int start = index;
-        while (line.byteAt(start - 1) >= '0' && line.byteAt(start - 1) <= '9') {
+        while (Ascii.isDigit(line.byteAt(start - 1))) {
             start--;
         }
         return line.has(start - text.length, text);

@@ -1,5 +1,6 @@
 package dev.kerneltap.engine;
 
+import dev.kerneltap.log.Ascii;
 import dev.kerneltap.log.Line;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -120,7 +121,7 @@ final class Message {
         for (int at = lead.lastIndexOf(tag); at >= 0; at = lead.lastIndexOf(tag, at - 1)) {
             int from = at + tag.length();
             int to = from;
-            while (to < lead.length() && lead.charAt(to) >= '0' && lead.charAt(to) <= '9') {
+            while (to < lead.length() && Ascii.isDigit(lead.charAt(to))) {
                 to++;
             }
             // SGLang's MOE_DP is a rank within one engine.
@@ -164,7 +165,7 @@ final class Message {
     }
 
     private boolean isDigit(int index) {
-        return charAt(index) >= '0' && charAt(index) <= '9';
+        return Ascii.isDigit(charAt(index));
     }
 
     private int charAt(int index) {

@@ -158,7 +158,7 @@ public final class Line {
     /** The index after the run of digits that starts at {@code index}. */
     public int afterDigits(int index) {
         int i = start + index;
-        while (i < end && bytes[i] >= '0' && bytes[i] <= '9') {
+        while (i < end && Ascii.isDigit(bytes[i])) {
             i++;
         }
         return i - start;
