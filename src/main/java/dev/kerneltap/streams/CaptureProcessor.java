@@ -11,7 +11,6 @@ import dev.kerneltap.log.Delivery;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Bytes;
@@ -126,9 +125,7 @@ final class CaptureProcessor implements Processor<byte[], byte[], byte[], byte[]
                 logs.close(id);
             }
         } else {
-            List<Delivery> deliveries = Delivery.unwrap(value);
-            for (int i = 0; i < deliveries.size(); i++) {
-                Delivery delivery = deliveries.get(i);
+            for (Delivery delivery : Delivery.unwrap(value)) {
                 lastLog = lastLog.or(key, delivery.path());
                 logs.read(lastLog, delivery, offset);
             }

@@ -39,7 +39,6 @@ final class LogStreams {
         final SavedLog saved;
         long lastWritten;
         int weight;
-        boolean changed;
 
         @Nullable
         Unconcluded unconcluded;
@@ -98,7 +97,7 @@ final class LogStreams {
             if (unstored > 0 && unstored <= MAX_UNSTORED_LINES) {
                 Resident resident = resident(readLast, offset);
                 resident.stream.skipLines(unstored);
-                changed(resident);
+                unsaved.add(resident);
             }
             readLast = null;
         }
@@ -108,7 +107,7 @@ final class LogStreams {
         Resident resident = resident(id, offset);
         resident.stream.read(delivery);
         resident.lastWritten = tally.time();
-        changed(resident);
+        unsaved.add(resident);
         if (resident.unconcluded == null) {
             resident.unconcluded = unconcluded.computeIfAbsent(id, absent -> {
                 list.markUnconcluded(id);
@@ -151,7 +150,7 @@ final class LogStreams {
         Resident resident = resident(id, tally.nextOffset());
         boolean finished = !resident.stream.conclude(damageToo);
         if (resident.stream.isRevised()) {
-            changed(resident);
+            unsaved.add(resident);
         }
         if (finished) {
             resident.unconcluded = null;
@@ -171,16 +170,8 @@ final class LogStreams {
         makeRoom();
     }
 
-    private void changed(Resident resident) {
-        if (!resident.changed) {
-            resident.changed = true;
-            unsaved.add(resident);
-        }
-    }
-
     private void write(Resident resident) {
         resident.saved.write(resident.stream, resident.lastWritten, tally.time());
-        resident.changed = false;
     }
 
     private Resident resident(StreamId id, long offset) {
