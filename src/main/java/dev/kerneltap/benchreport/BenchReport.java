@@ -43,7 +43,7 @@ public final class BenchReport {
         }
         String remedy = "; it must be one JSON object, such as {\"metadata\": {}}";
         try {
-            if (Json.document(SavedText.read(file)) instanceof ObjectNode results) {
+            if (PythonJson.document(SavedText.read(file)) instanceof ObjectNode results) {
                 return results;
             }
             throw Failure.of(file + " holds no JSON object" + remedy);
@@ -59,7 +59,7 @@ public final class BenchReport {
     }
 
     public void writeResults(OutputStream out) throws IOException {
-        Json.write(results, out);
+        PythonJson.write(results, out);
     }
 
     public void writeReport(OutputStream out) throws IOException {

@@ -66,7 +66,7 @@ final class ResultFolder {
             warnings.accept(raw + " is empty; the benchmark probably stopped before it wrote a result");
             return List.of();
         }
-        List<ObjectNode> objects = Json.objects(
+        List<ObjectNode> objects = PythonJson.objects(
                 text, line -> warnings.accept(raw + ", line " + line + ": skipped what is not a whole JSON object"));
         List<ObjectNode> runs =
                 objects.stream().filter(object -> object.has("completed")).toList();

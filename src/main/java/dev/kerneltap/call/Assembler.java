@@ -21,10 +21,10 @@ public final class Assembler implements LineReceiver {
 
     private final CallReceiver receiver;
     private final Calls calls;
-    private final Map<String, Writer> writers = new LinkedHashMap<>();
+    private final Map<String, BlockFinder> finders = new LinkedHashMap<>();
     private final Line trimmed = new Line();
     private final Shortcuts shortcuts;
-    private @Nullable Writer last;
+    private @Nullable BlockFinder last;
     private long lastLine;
     private long lastPassed = -1;
 
@@ -42,17 +42,17 @@ public final class Assembler implements LineReceiver {
     public void line(String name, Line line) {
         lastLine = line.number();
         int indent = trimmed.viewTrimmed(line);
-        Writer writer = last != null && last.name().equals(name) ? last : find(name);
-        if (writer == null) {
+        BlockFinder finder = last != null && last.name().equals(name) ? last : find(name);
+        if (finder == null) {
             if (trimmed.has(Syntax.afterTime(trimmed), Syntax.CALL)) {
                 calls.reject(Damage.TOO_MANY_PROCESSES, name, trimmed);
             }
             return;
         }
-        Step step = writer.take(trimmed, indent);
-        shortcuts.saw(writer, line, step);
-        lastPassed = step == Step.PASSED ? lastLine : -1;
-        if (step == Step.FOREIGN) {
+        Verdict verdict = finder.take(trimmed, indent);
+        shortcuts.saw(finder, line, verdict);
+        lastPassed = verdict == Verdict.PASSED ? lastLine : -1;
+        if (verdict == Verdict.FOREIGN) {
             receiver.otherLine(name, line);
         }
     }
@@ -75,36 +75,36 @@ public final class Assembler implements LineReceiver {
         }
     }
 
-    private @Nullable Writer find(String name) {
-        Writer writer = writers.get(name);
-        if (writer == null && (writers.size() < MAX_PROCESSES || forgetOneBetweenCalls())) {
-            writer = new Writer(name, calls);
-            writers.put(name, writer);
+    private @Nullable BlockFinder find(String name) {
+        BlockFinder finder = finders.get(name);
+        if (finder == null && (finders.size() < MAX_PROCESSES || forgetOneBetweenCalls())) {
+            finder = new BlockFinder(name, calls);
+            finders.put(name, finder);
         }
-        last = writer;
-        return writer;
+        last = finder;
+        return finder;
     }
 
     private boolean forgetOneBetweenCalls() {
-        Writer candidate = null;
-        for (Iterator<Writer> oldest = writers.values().iterator(); oldest.hasNext(); ) {
-            Writer writer = oldest.next();
-            if (writer.isIdle()) {
+        BlockFinder candidate = null;
+        for (Iterator<BlockFinder> oldest = finders.values().iterator(); oldest.hasNext(); ) {
+            BlockFinder finder = oldest.next();
+            if (finder.isIdle()) {
                 oldest.remove();
                 return true;
             }
-            candidate = candidate == null && !writer.isInCall() ? writer : candidate;
+            candidate = candidate == null && !finder.isInCall() ? finder : candidate;
         }
-        return candidate != null && writers.remove(candidate.name()) != null;
+        return candidate != null && finders.remove(candidate.name()) != null;
     }
 
     @Override
     public void damage(Damage damage, String name, Line line) {
         lastLine = line.number();
-        Writer writer = writers.get(name);
+        BlockFinder finder = finders.get(name);
         // An over-long line between two values is someone else's, and the call around it is whole.
-        if (writer != null && writer.isInCall() && (damage != Damage.LINE_TOO_LONG || !writer.isBetweenValues())) {
-            writer.abandon(damage, line);
+        if (finder != null && finder.isInCall() && (damage != Damage.LINE_TOO_LONG || !finder.isBetweenValues())) {
+            finder.abandon(damage, line);
         } else {
             calls.reject(damage, name, line);
         }
@@ -125,9 +125,9 @@ public final class Assembler implements LineReceiver {
 
     private boolean abandonCalls() {
         boolean any = false;
-        for (Writer writer : writers.values()) {
-            any |= writer.isInCall();
-            writer.abandon(Damage.GAP, Line.of("", lastLine + 1));
+        for (BlockFinder finder : finders.values()) {
+            any |= finder.isInCall();
+            finder.abandon(Damage.GAP, Line.of("", lastLine + 1));
         }
         receiver.gap();
         return any;
@@ -135,17 +135,17 @@ public final class Assembler implements LineReceiver {
 
     @Override
     public void end() {
-        for (Writer writer : writers.values()) {
-            writer.end();
+        for (BlockFinder finder : finders.values()) {
+            finder.end();
         }
         receiver.end();
     }
 
     public void save(StateWriter out) {
         calls.save(out);
-        out.writeLong(lastLine).writeLong(writers.size());
-        for (Writer writer : writers.values()) {
-            writer.save(out.writeString(writer.name()));
+        out.writeLong(lastLine).writeLong(finders.size());
+        for (BlockFinder finder : finders.values()) {
+            finder.save(out.writeString(finder.name()));
         }
     }
 
@@ -154,9 +154,9 @@ public final class Assembler implements LineReceiver {
         calls.load(in);
         lastLine = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
-            Writer writer = new Writer(in.readString(), calls);
-            writer.load(in);
-            writers.put(writer.name(), writer);
+            BlockFinder finder = new BlockFinder(in.readString(), calls);
+            finder.load(in);
+            finders.put(finder.name(), finder);
         }
     }
 }

@@ -46,7 +46,7 @@ final class Block {
     private int apiHash;
 
     /** Starts a block whose API's name is the rest of {@code header}, from {@code from}. */
-    Step open(Line header, int from) {
+    Verdict open(Line header, int from) {
         out.clear();
         value.reset();
         section = Section.HEADER;
@@ -69,40 +69,40 @@ final class Block {
                 ? Role.PLAN
                 : length == INIT.length && header.endsWith(INIT) ? Role.INIT : Role.USES_PLAN;
         if (header.length() - from > MAX_API) {
-            return Step.TORN;
+            return Verdict.TORN;
         }
         out.writeBytes(header.bytes(), header.start() + from, header.end());
-        return Step.TAKEN;
+        return Verdict.TAKEN;
     }
 
     /** Takes a trimmed line that is not a rule, a header or the start of an output. */
-    Step take(Line line, int indent) {
+    Verdict take(Line line, int indent) {
         int length = line.length();
-        Step step =
+        Verdict verdict =
                 value.isOpen() ? inValue(line, indent) : awaitsValue ? firstOfValue(line, indent) : label(line, indent);
-        if (step == Step.TAKEN) {
+        if (verdict == Verdict.TAKEN) {
             size += length + 1;
         }
-        return size > MAX_SIZE ? Step.TOO_LARGE : step;
+        return size > MAX_SIZE ? Verdict.TOO_LARGE : verdict;
     }
 
-    private Step inValue(Line line, int indent) {
+    private Verdict inValue(Line line, int indent) {
         // A repr need not balance its brackets, so it also ends where the next argument plainly starts.
         if (value.isInRepr() && (Syntax.isArgumentMarker(line) || isKeywordLabel(line, indent))) {
             value.endRepr();
             return label(line, indent);
         }
-        return line.length() == 0 ? Step.PASSED : value.next(line);
+        return line.length() == 0 ? Verdict.PASSED : value.next(line);
     }
 
     private boolean isKeywordLabel(Line line, int indent) {
         return section == Section.KEYWORDS && indent == labelIndent && Syntax.isKeywordLabel(line);
     }
 
-    private Step firstOfValue(Line line, int indent) {
+    private Verdict firstOfValue(Line line, int indent) {
         // Where indentation has survived, it tells a value from another thread's line.
         if (labelIndent > 0 ? indent <= labelIndent : line.length() == 0) {
-            return Syntax.isArgumentMarker(line) || isKeywordLabel(line, indent) ? Step.TORN : Step.FOREIGN;
+            return Syntax.isArgumentMarker(line) || isKeywordLabel(line, indent) ? Verdict.TORN : Verdict.FOREIGN;
         }
         awaitsValue = false;
         if (positionals == 1 && section == Section.POSITIONAL && Reprs.addressIndex(line) >= 0) {
@@ -111,21 +111,20 @@ final class Block {
         return value.start(line);
     }
 
-    private Step label(Line line, int indent) {
+    private Verdict label(Line line, int indent) {
         int last = line.last();
         long index = Syntax.argumentIndex(line);
         if (index >= 0) {
-            out.writeByte(Token.POSITIONAL);
-            return section == Section.POSITIONAL && index == positionals++ ? awaitValue(indent) : Step.TORN;
+            out.writeByte(Tag.POSITIONAL);
+            return section == Section.POSITIONAL && index == positionals++ ? awaitValue(indent) : Verdict.TORN;
         }
         if (Syntax.isDefaultLabel(line)) {
-            out.writeByte(Token.DEFAULT)
-                    .writeBytes(line.bytes(), line.start(), line.end() - Syntax.DEFAULT_MARK.length);
-            return section == Section.DEFAULTS ? awaitValue(indent) : Step.TORN;
+            out.writeByte(Tag.DEFAULT).writeBytes(line.bytes(), line.start(), line.end() - Syntax.DEFAULT_MARK.length);
+            return section == Section.DEFAULTS ? awaitValue(indent) : Verdict.TORN;
         }
         if (Syntax.isKeywordLabel(line) && indent >= labelIndent) {
-            out.writeByte(Token.KEYWORD).writeBytes(line.bytes(), line.start(), line.end() - 1);
-            return section == Section.KEYWORDS ? awaitValue(indent) : Step.TORN;
+            out.writeByte(Tag.KEYWORD).writeBytes(line.bytes(), line.start(), line.end() - 1);
+            return section == Section.KEYWORDS ? awaitValue(indent) : Verdict.TORN;
         }
         if (last == '-' && section == Section.HEADER && line.is(Syntax.DASHES)) {
             return enter(Section.START);
@@ -137,24 +136,24 @@ final class Block {
             return enter(Section.KEYWORDS);
         }
         if (last == ':' && line.is(Syntax.DEFAULTS)) {
-            return section.compareTo(Section.START) > 0 ? enter(Section.DEFAULTS) : Step.TORN;
+            return section.compareTo(Section.START) > 0 ? enter(Section.DEFAULTS) : Verdict.TORN;
         }
         if (line.is(Syntax.NO_ARGUMENTS)) {
-            return section.compareTo(Section.START) <= 0 ? enter(Section.KEYWORDS) : Step.TORN;
+            return section.compareTo(Section.START) <= 0 ? enter(Section.KEYWORDS) : Verdict.TORN;
         }
-        return isStray(line, indent) ? Step.TORN : Step.FOREIGN;
+        return isStray(line, indent) ? Verdict.TORN : Verdict.FOREIGN;
     }
 
-    private Step awaitValue(int indent) {
+    private Verdict awaitValue(int indent) {
         awaitsValue = true;
         labelIndent = indent;
-        return Step.TAKEN;
+        return Verdict.TAKEN;
     }
 
-    private Step enter(Section next) {
+    private Verdict enter(Section next) {
         boolean inOrder = next.compareTo(section) > 0 && (section != Section.POSITIONAL || positionals > 0);
         section = next;
-        return inOrder ? Step.TAKEN : Step.TORN;
+        return inOrder ? Verdict.TAKEN : Verdict.TORN;
     }
 
     /** Whether a line that is no label is a piece of some value, whose own label must then be missing. */

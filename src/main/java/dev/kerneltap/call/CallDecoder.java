@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a {@link Call} from its {@link Token}s. */
+/** Builds a {@link Call} from its {@link Tag}s. */
 final class CallDecoder {
     private static final Value TRUE = new Value.Bool(true);
     private static final Value FALSE = new Value.Bool(false);
@@ -21,11 +21,11 @@ final class CallDecoder {
         List<Argument> keywords = new ArrayList<>();
         List<Argument> defaults = new ArrayList<>();
         while (in.hasMore()) {
-            int token = in.readByte();
-            if (token == Token.POSITIONAL) {
+            int tag = in.readByte();
+            if (tag == Tag.POSITIONAL) {
                 positional.add(value(in));
             } else {
-                (token == Token.KEYWORD ? keywords : defaults).add(new Argument(in.readString(), value(in)));
+                (tag == Tag.KEYWORD ? keywords : defaults).add(new Argument(in.readString(), value(in)));
             }
         }
         String owner = !positional.isEmpty() && positional.get(0) instanceof Value.Opaque self
@@ -42,21 +42,21 @@ final class CallDecoder {
     }
 
     private static Value value(StateReader in) {
-        int token = in.readByte();
-        return switch (token) {
-            case Token.NONE -> Value.NONE;
-            case Token.TRUE -> TRUE;
-            case Token.FALSE -> FALSE;
-            case Token.NUMBER -> new Value.Numeric(in.readString());
-            case Token.STRING -> new Value.Text(Reprs.unescape(in.readString()));
-            case Token.ENUM -> enumMember(in.readString());
-            case Token.OPAQUE -> new Value.Opaque(in.readString());
-            case Token.TENSOR -> tensor(in);
-            case Token.TUPLE -> container(Kind.TUPLE, in);
-            case Token.LIST -> container(Kind.LIST, in);
-            case Token.DICT -> container(Kind.DICT, in);
-            case Token.FP4 -> container(Kind.FP4_TENSOR, in);
-            default -> throw new IllegalStateException("unknown token " + token + " in a signature");
+        int tag = in.readByte();
+        return switch (tag) {
+            case Tag.NONE -> Value.NONE;
+            case Tag.TRUE -> TRUE;
+            case Tag.FALSE -> FALSE;
+            case Tag.NUMBER -> new Value.Numeric(in.readString());
+            case Tag.STRING -> new Value.Text(Reprs.unescape(in.readString()));
+            case Tag.ENUM -> enumMember(in.readString());
+            case Tag.OPAQUE -> new Value.Opaque(in.readString());
+            case Tag.TENSOR -> tensor(in);
+            case Tag.TUPLE -> container(Kind.TUPLE, in);
+            case Tag.LIST -> container(Kind.LIST, in);
+            case Tag.DICT -> container(Kind.DICT, in);
+            case Tag.FP4 -> container(Kind.FP4_TENSOR, in);
+            default -> throw new IllegalStateException("unknown tag " + tag + " in a signature");
         };
     }
 
@@ -76,7 +76,7 @@ final class CallDecoder {
 
     private static Value container(Kind kind, StateReader in) {
         List<Argument> items = new ArrayList<>();
-        while (in.readByte() == Token.ITEM) {
+        while (in.readByte() == Tag.ITEM) {
             items.add(new Argument(in.readString(), value(in)));
         }
         return new Value.Container(kind, Collections.unmodifiableList(items));

@@ -13,7 +13,7 @@ final class Shortcuts {
     private final Calls calls;
     private final Repeats repeats;
     private final TensorBody tensor = new TensorBody();
-    private Step lastStep = Step.FOREIGN;
+    private Verdict lastVerdict = Verdict.FOREIGN;
 
     /** The buffer of a new call that is being parsed, while every line since its header has been plainly its own. */
     private byte @Nullable [] buffer;
@@ -29,35 +29,36 @@ final class Shortcuts {
         this.repeats = repeats;
     }
 
-    /** Notes what a writer made of a line. */
-    void saw(Writer writer, Line line, Step step) {
-        lastStep = step;
+    /** Notes what a finder made of a line. */
+    void saw(BlockFinder finder, Line line, Verdict verdict) {
+        lastVerdict = verdict;
         if (buffer != null) {
-            boolean own = step == Step.COMPLETED || (writer.isInCall() && (step == Step.TAKEN || step == Step.PASSED));
+            boolean own = verdict == Verdict.COMPLETED
+                    || (finder.isInCall() && (verdict == Verdict.TAKEN || verdict == Verdict.PASSED));
             if (!own || line.number() != ++lastLine || !line.isVerbatimIn(buffer)) {
                 buffer = null;
             }
         }
     }
 
-    /** Takes what it can of the lines after the one that {@code writer}, which has no name, took last. */
-    void lookAhead(Writer writer, Ahead ahead) {
-        if (lastStep == Step.OPENED && writer.isInCall()) {
-            afterHeader(writer, ahead);
-        } else if (lastStep == Step.COMPLETED) {
+    /** Takes what it can of the lines after the one that {@code finder}, which has no name, took last. */
+    void lookAhead(BlockFinder finder, Ahead ahead) {
+        if (lastVerdict == Verdict.OPENED && finder.isInCall()) {
+            afterHeader(finder, ahead);
+        } else if (lastVerdict == Verdict.COMPLETED) {
             afterArguments(ahead);
-        } else if (ahead.followsBracket() && writer.expectsTensorBody() && tensor.find(ahead)) {
-            writer.take(tensor, ahead);
+        } else if (ahead.followsBracket() && finder.expectsTensorBody() && tensor.find(ahead)) {
+            finder.take(tensor, ahead);
             ahead.take(TensorBody.LINES, tensor.end());
             lastLine += TensorBody.LINES;
         }
-        lastStep = Step.FOREIGN;
+        lastVerdict = Verdict.FOREIGN;
     }
 
-    private void afterHeader(Writer writer, Ahead ahead) {
-        Repeats.Entry known = repeats.find(writer.block(), ahead);
+    private void afterHeader(BlockFinder finder, Ahead ahead) {
+        Repeats.Entry known = repeats.find(finder.block(), ahead);
         if (known != null) {
-            writer.repeat(known);
+            finder.repeat(known);
             ahead.take(known.lines(), ahead.position() + known.text().length);
         } else {
             buffer = ahead.bytes();
@@ -65,7 +66,7 @@ final class Shortcuts {
             start = ahead.position();
             headerLine = ahead.lines();
             lastLine = headerLine;
-            apiHash = writer.block().apiHash();
+            apiHash = finder.block().apiHash();
         }
     }
 

@@ -9,7 +9,7 @@ import dev.kerneltap.log.StateWriter;
 import java.nio.charset.StandardCharsets;
 
 /**
- * Reads one value, a trimmed line at a time, and writes its {@link Token}s. It goes by the text alone, because some
+ * Reads one value, a trimmed line at a time, and writes its {@link Tag}s. It goes by the text alone, because some
  * shippers remove indentation. Anything that the logger cannot have written is refused, never guessed at.
  */
 final class ValueParser {
@@ -69,19 +69,19 @@ final class ValueParser {
     }
 
     /** Takes the first line of a value. */
-    Step start(Line line) {
+    Verdict start(Line line) {
         opaque = false;
         int first = line.byteAt(0);
         if (first == 'T' && line.is(Syntax.TENSOR)) {
-            out.writeByte(Token.TENSOR);
+            out.writeByte(Tag.TENSOR);
             leaf = Leaf.TENSOR_SHAPE;
         } else if (line.is(Syntax.NONE) || line.is(Syntax.TRUE) || line.is(Syntax.FALSE)) {
-            out.writeByte(first == 'N' ? Token.NONE : first == 'T' ? Token.TRUE : Token.FALSE);
+            out.writeByte(first == 'N' ? Tag.NONE : first == 'T' ? Tag.TRUE : Tag.FALSE);
         } else if (Reprs.isQuote(first)) {
             if (Reprs.afterString(line, 0) != line.length()) {
-                return Step.TORN;
+                return Verdict.TORN;
             }
-            out.writeByte(Token.STRING).writeBytes(line.bytes(), line.start() + 1, line.end() - 1);
+            out.writeByte(Tag.STRING).writeBytes(line.bytes(), line.start() + 1, line.end() - 1);
         } else if (!line.terminated()) {
             // A number or a name with no line ending may be the start of a longer one.
             leaf = Leaf.REPR;
@@ -90,46 +90,46 @@ final class ValueParser {
         } else if (line.length() <= 2 && (first == '(' || first == '[' || first == '{')) {
             return open(first, line);
         } else if (line.is(Syntax.FP4_TENSOR)) {
-            return push(Token.FP4);
+            return push(Tag.FP4);
         } else if (Syntax.isTensorPart(line) || Syntax.isArgumentMarker(line) || Syntax.isKeywordLabel(line)) {
-            return Step.TORN;
+            return Verdict.TORN;
         } else {
             startRepr(line);
         }
-        return Step.TAKEN;
+        return Verdict.TAKEN;
     }
 
-    private Step number(Line line) {
+    private Verdict number(Line line) {
         if (Reprs.isNumber(line)) {
-            out.writeByte(Token.NUMBER).writeBytes(line.bytes(), line.start(), line.end());
+            out.writeByte(Tag.NUMBER).writeBytes(line.bytes(), line.start(), line.end());
         } else if (line.is(MINUS_INFINITY) || (line.last() == 'j' && line.length() < 32)) {
-            out.writeByte(Token.OPAQUE).writeBytes(line.bytes(), line.start(), line.end());
+            out.writeByte(Tag.OPAQUE).writeBytes(line.bytes(), line.start(), line.end());
         } else {
-            return Step.TORN;
+            return Verdict.TORN;
         }
-        return Step.TAKEN;
+        return Verdict.TAKEN;
     }
 
-    private Step open(int kind, Line line) {
+    private Verdict open(int kind, Line line) {
         if (line.length() == 1) {
             return push(kind);
         }
-        out.writeByte(kind).writeByte(Token.CLOSE);
-        return line.last() == closer(kind) ? Step.TAKEN : Step.TORN;
+        out.writeByte(kind).writeByte(Tag.CLOSE);
+        return line.last() == closer(kind) ? Verdict.TAKEN : Verdict.TORN;
     }
 
-    private Step push(int kind) {
+    private Verdict push(int kind) {
         if (depth == MAX_DEPTH) {
-            return Step.TOO_DEEP;
+            return Verdict.TOO_DEEP;
         }
         out.writeByte(kind);
         kinds[depth] = kind;
         counts[depth++] = 0;
-        return Step.TAKEN;
+        return Verdict.TAKEN;
     }
 
     private static int closer(int kind) {
-        return kind == Token.LIST ? ']' : kind == Token.DICT ? '}' : ')';
+        return kind == Tag.LIST ? ']' : kind == Tag.DICT ? '}' : ')';
     }
 
     private void startRepr(Line line) {
@@ -140,19 +140,19 @@ final class ValueParser {
             leaf = Leaf.REPR;
             repr.append(line.bytes(), line.start(), line.end());
         } else if (address >= 0 && line.indexOf(ADDRESS_START, 0) == address + 4) {
-            out.writeByte(Token.OPAQUE).writeLong(address + 1L);
+            out.writeByte(Tag.OPAQUE).writeLong(address + 1L);
             out.append(line.bytes(), line.start(), line.start() + address).writeByte('>');
         } else if (Reprs.mayHoldVolatileParts(line)) {
-            out.writeByte(Reprs.isEnum(line) ? Token.ENUM : Token.OPAQUE);
+            out.writeByte(Reprs.isEnum(line) ? Tag.ENUM : Tag.OPAQUE);
             out.writeString(Reprs.withoutVolatileParts(line.text()));
         } else {
-            out.writeByte(Reprs.isEnum(line) ? Token.ENUM : Token.OPAQUE);
+            out.writeByte(Reprs.isEnum(line) ? Tag.ENUM : Tag.OPAQUE);
             out.writeBytes(line.bytes(), line.start(), line.end());
         }
     }
 
     /** Takes a further line of the open value. */
-    Step next(Line line) {
+    Verdict next(Line line) {
         if (leaf == Leaf.NONE) {
             return item(line);
         }
@@ -164,61 +164,61 @@ final class ValueParser {
         if (openBrackets <= 0 && line.terminated()) {
             endRepr();
         }
-        return Step.TAKEN;
+        return Verdict.TAKEN;
     }
 
     /** Ends an open repr where it stands. */
     void endRepr() {
         String text = new String(repr.toBytes(), StandardCharsets.UTF_8);
-        out.writeByte(Token.OPAQUE).writeString(Reprs.withoutVolatileParts(text));
+        out.writeByte(Tag.OPAQUE).writeString(Reprs.withoutVolatileParts(text));
         repr.clear();
         leaf = Leaf.NONE;
     }
 
-    private Step tensorField(Line line) {
+    private Verdict tensorField(Line line) {
         int first = line.byteAt(0);
         if (first == 's' && line.startsWith(Syntax.SHAPE)) {
-            return leaf == Leaf.TENSOR_SHAPE ? shape(line) : Step.TORN;
+            return leaf == Leaf.TENSOR_SHAPE ? shape(line) : Verdict.TORN;
         }
         if (first == 'd' && line.startsWith(Syntax.DTYPE)) {
-            return leaf == Leaf.TENSOR_DTYPE ? dtype(line) : Step.TORN;
+            return leaf == Leaf.TENSOR_DTYPE ? dtype(line) : Verdict.TORN;
         }
         if (first == ')' && line.length() == 1) {
-            Step step = leaf == Leaf.TENSOR_REST ? Step.TAKEN : Step.BAD_TENSOR;
+            Verdict verdict = leaf == Leaf.TENSOR_REST ? Verdict.TAKEN : Verdict.BAD_TENSOR;
             leaf = Leaf.NONE;
-            return step;
+            return verdict;
         }
         if (first != 'T' && Syntax.isTensorPart(line)) {
-            return Step.PASSED;
+            return Verdict.PASSED;
         }
         // Statistics are foreign too, since nothing needs them.
-        return isStructural(line) ? Step.TORN : Step.FOREIGN;
+        return isStructural(line) ? Verdict.TORN : Verdict.FOREIGN;
     }
 
     private static boolean isStructural(Line line) {
         return line.endsWith(Syntax.TENSOR) || Syntax.isArgumentMarker(line) || Syntax.isKeywordLabel(line);
     }
 
-    private Step shape(Line line) {
+    private Verdict shape(Line line) {
         int at = Syntax.SHAPE.length + 1;
         if (line.byteAt(at - 1) != '(' || line.last() != ')') {
-            return Step.BAD_TENSOR;
+            return Verdict.BAD_TENSOR;
         }
         while (at < line.length() - 1) {
             int end = line.afterDigits(at);
             long size = Syntax.number(line, at, end);
             if (size < 0 || (end < line.length() - 1 && line.byteAt(end) != ',')) {
-                return Step.BAD_TENSOR;
+                return Verdict.BAD_TENSOR;
             }
             out.writeLong(size);
             at = line.byteAt(end + 1) == ' ' ? end + 2 : end + 1;
         }
         out.writeLong(-1);
         leaf = Leaf.TENSOR_DTYPE;
-        return Step.TAKEN;
+        return Verdict.TAKEN;
     }
 
-    private Step dtype(Line line) {
+    private Verdict dtype(Line line) {
         int from = Syntax.DTYPE.length + TORCH.length;
         boolean valid = line.has(Syntax.DTYPE.length, TORCH) && line.length() > from;
         for (int i = from; valid && i < line.length(); i++) {
@@ -226,33 +226,33 @@ final class ValueParser {
             valid = (b >= 'a' && b <= 'z') || Ascii.isDigit(b) || b == '_';
         }
         if (!valid) {
-            return Step.BAD_TENSOR;
+            return Verdict.BAD_TENSOR;
         }
         out.writeBytes(line.bytes(), line.start() + from, line.end());
         leaf = Leaf.TENSOR_REST;
-        return Step.TAKEN;
+        return Verdict.TAKEN;
     }
 
     /** Takes {@code [0]: value}, {@code 'key': value}, {@code field=value}, or the bracket that ends them. */
-    private Step item(Line line) {
+    private Verdict item(Line line) {
         int kind = kinds[depth - 1];
         if (line.length() == 1 && line.byteAt(0) == closer(kind)) {
-            out.writeByte(Token.CLOSE);
+            out.writeByte(Tag.CLOSE);
             opaque = false;
-            return counts[--depth] > 0 ? Step.TAKEN : Step.TORN;
+            return counts[--depth] > 0 ? Verdict.TAKEN : Verdict.TORN;
         }
-        int nameEnd = kind == Token.FP4 ? fieldEnd(line) : kind == Token.DICT ? keyEnd(line) : indexEnd(line);
+        int nameEnd = kind == Tag.FP4 ? fieldEnd(line) : kind == Tag.DICT ? keyEnd(line) : indexEnd(line);
         if (nameEnd < 0) {
-            return isStructural(line) || (Syntax.isTensorPart(line) && !opaque) ? Step.TORN : Step.FOREIGN;
+            return isStructural(line) || (Syntax.isTensorPart(line) && !opaque) ? Verdict.TORN : Verdict.FOREIGN;
         }
-        out.writeByte(Token.ITEM);
-        if (kind == Token.DICT || kind == Token.FP4) {
+        out.writeByte(Tag.ITEM);
+        if (kind == Tag.DICT || kind == Tag.FP4) {
             String name = line.text(0, nameEnd);
             out.writeString(name.contains("0x") ? Reprs.withoutVolatileParts(name) : name);
         } else if (Syntax.number(line, 1, nameEnd - 1) == counts[depth - 1]) {
             out.writeLong(0);
         } else {
-            return Step.TORN;
+            return Verdict.TORN;
         }
         counts[depth - 1]++;
         line.skip(nameEnd + 1);

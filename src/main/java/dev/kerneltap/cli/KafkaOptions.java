@@ -26,7 +26,7 @@ final class KafkaOptions {
 
     /** Whether a broker was named, by a flag, a variable or the configuration file. */
     boolean given() {
-        return brokers(Settings.of(spec).kafka()) != null;
+        return brokers(OptionDefaults.of(spec).kafka()) != null;
     }
 
     TopicNames names() {

@@ -59,7 +59,7 @@ public final class Main {
         for (String name : args.length > 0 && COMMANDS.contains(args[0]) ? List.of(args[0]) : COMMANDS) {
             root.addSubcommand(name, commandClass(name));
         }
-        return Settings.install(root, args, System.getenv())
+        return OptionDefaults.install(root, args, System.getenv())
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler(Main::explain)
                 .setParameterExceptionHandler(Main::explainUsage);

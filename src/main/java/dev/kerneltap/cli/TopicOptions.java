@@ -26,7 +26,7 @@ final class TopicOptions {
 
     /** Kafka's and the schema registry client's settings, from every source. */
     Map<String, String> settings(CommandSpec spec) {
-        Map<String, String> settings = Settings.of(spec).kafka();
+        Map<String, String> settings = OptionDefaults.of(spec).kafka();
         if (schemaRegistry != null) {
             settings.put("schema.registry.url", schemaRegistry);
         }

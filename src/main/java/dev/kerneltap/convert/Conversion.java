@@ -19,16 +19,16 @@ public final class Conversion implements Consumer<Signature> {
     private static final int ENTRY_OVERHEAD = 200;
 
     /** How many lines a workload has had. */
-    private static final class Repeats {
+    private static final class LineCount {
         long count;
     }
 
-    private record Match(WorkloadLine line, boolean matched, Repeats repeats) {}
+    private record Match(WorkloadLine line, boolean matched, LineCount lineCount) {}
 
     private final Matcher matcher;
     private final WorkloadFolder folder;
     private final boolean dedupe;
-    private final Map<String, Repeats> byUuid = new HashMap<>();
+    private final Map<String, LineCount> byUuid = new HashMap<>();
 
     /** Saves matching a repeated call again. It is emptied when it is full. */
     private final Map<Signature, Match> remembered = new HashMap<>();
@@ -52,7 +52,7 @@ public final class Conversion implements Consumer<Signature> {
         }
         calls++;
         matched += match.matched() ? 1 : 0;
-        long ordinal = match.repeats().count++;
+        long ordinal = match.lineCount().count++;
         if (ordinal == 0 || !dedupe) {
             lines++;
             try {
@@ -66,7 +66,7 @@ public final class Conversion implements Consumer<Signature> {
     private Match match(Signature signature) {
         Workload workload = matcher.match(signature.call()).workload();
         WorkloadLine line = WorkloadLine.of(workload);
-        Match match = new Match(line, workload.matched(), byUuid.computeIfAbsent(line.uuid(), uuid -> new Repeats()));
+        Match match = new Match(line, workload.matched(), byUuid.computeIfAbsent(line.uuid(), uuid -> new LineCount()));
         rememberedBytes += signature.size() + line.bytes().length + ENTRY_OVERHEAD;
         if (rememberedBytes > MAX_REMEMBERED_BYTES) {
             remembered.clear();

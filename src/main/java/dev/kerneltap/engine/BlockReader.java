@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * block opened last: a worker may print the timing of a step that the engine scheduled. A block ends when it is
  * complete, or else when its writer starts another.
  *
- * <p>State is bounded by {@link #MOST_WRITERS} and by {@link Block#MOST_REQUESTS} over all open blocks. Past either,
+ * <p>State is bounded by {@link #MOST_WRITERS} and by {@link StepBlock#MOST_REQUESTS} over all open blocks. Past either,
  * the writer that has gone longest without starting a block is forgotten, and its block ends.
  */
 final class BlockReader {
@@ -25,7 +25,7 @@ final class BlockReader {
     /** What one writer is in the middle of. */
     private static final class Lane {
         @Nullable
-        Block block;
+        StepBlock block;
 
         /** The number in a heading, which comes before its block. */
         @Nullable
@@ -62,7 +62,7 @@ final class BlockReader {
             faults.fragment(message.line(), message.writer, "its block has no total_requests_num line");
             return;
         }
-        Block block = lane.block;
+        StepBlock block = lane.block;
         if (block == null) {
             return;
         }
@@ -83,7 +83,7 @@ final class BlockReader {
         }
     }
 
-    private static void readTimes(Block block, Message message, int labels) {
+    private static void readTimes(StepBlock block, Message message, int labels) {
         Long id = integer(Label.STEP_TIMING, message, labels);
         Double seconds = id == null ? null : message.lastAssigned();
         if (seconds != null) {
@@ -107,10 +107,10 @@ final class BlockReader {
 
     private void open(Message message, long requests) {
         Lane lane = restart(message.writer);
-        Block block = new Block(message.line(), message.writer, requests);
+        StepBlock block = new StepBlock(message.line(), message.writer, requests);
         block.id = lane.nextId;
         lane.nextId = null;
-        while (capacity + block.capacity() > Block.MOST_REQUESTS) {
+        while (capacity + block.capacity() > StepBlock.MOST_REQUESTS) {
             forgetEldest();
         }
         lane.block = block;
@@ -138,7 +138,7 @@ final class BlockReader {
     }
 
     private void close(Lane lane) {
-        Block block = lane.block;
+        StepBlock block = lane.block;
         if (block == null) {
             return;
         }
@@ -196,7 +196,7 @@ final class BlockReader {
         for (int left = in.readInt(); left > 0; left--) {
             Lane lane = restart(in.readString());
             if (in.readBoolean()) {
-                lane.block = Block.load(in);
+                lane.block = StepBlock.load(in);
                 capacity += lane.block.capacity();
             }
             lane.nextId = Saved.readLong(in);

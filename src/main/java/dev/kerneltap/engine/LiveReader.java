@@ -25,7 +25,7 @@ public final class LiveReader {
     private boolean revised;
 
     /** Anything that a reader can tell its receiver. Two are the same if they write the same identity. */
-    private record Finding(boolean damage, Consumer<StateWriter> identify, Consumer<EngineReceiver> tell) {
+    private record Withheld(boolean damage, Consumer<StateWriter> identify, Consumer<EngineReceiver> tell) {
         byte[] identity() {
             StateWriter out = new StateWriter();
             identify.accept(out);
@@ -33,26 +33,26 @@ public final class LiveReader {
         }
     }
 
-    private record Findings(Consumer<Finding> taker) implements EngineReceiver {
+    private record Findings(Consumer<Withheld> taker) implements EngineReceiver {
         @Override
         public void step(Step step) {
-            taker.accept(new Finding(false, out -> step.save(out.writeByte('S')), to -> to.step(step)));
+            taker.accept(new Withheld(false, out -> step.save(out.writeByte('S')), to -> to.step(step)));
         }
 
         @Override
         public void window(Window window) {
-            taker.accept(new Finding(false, out -> window.save(out.writeByte('W')), to -> to.window(window)));
+            taker.accept(new Withheld(false, out -> window.save(out.writeByte('W')), to -> to.window(window)));
         }
 
         @Override
         public void skipped(long line, String writer, String reason) {
-            taker.accept(new Finding(
+            taker.accept(new Withheld(
                     true, out -> out.writeByte('K').writeLong(line), to -> to.skipped(line, writer, reason)));
         }
 
         @Override
         public void fragment(long line, String writer, String reason) {
-            taker.accept(new Finding(
+            taker.accept(new Withheld(
                     true, out -> out.writeByte('F').writeLong(line), to -> to.fragment(line, writer, reason)));
         }
     }
@@ -74,7 +74,7 @@ public final class LiveReader {
         reader.end();
     }
 
-    private void passOnIfNew(Finding finding) {
+    private void passOnIfNew(Withheld finding) {
         if (early.isEmpty() || !forget(finding.identity())) {
             finding.tell().accept(receiver);
         }
@@ -92,7 +92,7 @@ public final class LiveReader {
 
     /** What the end of input would give here. Nothing is passed on, and nothing changes, until {@link #passOn}. */
     public final class Ending {
-        private final List<Finding> found = new ArrayList<>();
+        private final List<Withheld> found = new ArrayList<>();
         private final EngineReader copy = new EngineReader(new Findings(found::add));
         private boolean cut;
 
@@ -122,7 +122,7 @@ public final class LiveReader {
             copy.end();
             revised |= !early.isEmpty();
             List<byte[]> passed = new ArrayList<>();
-            for (Finding finding : found) {
+            for (Withheld finding : found) {
                 byte[] identity = finding.identity();
                 if (forget(identity)) {
                     passed.add(identity);

@@ -37,7 +37,7 @@ final class StepQueue {
     void release(BlockReader blocks) {
         while (!held.isEmpty()
                 && (held.size() > MOST_STEPS
-                        || requests > Block.MOST_REQUESTS
+                        || requests > StepBlock.MOST_REQUESTS
                         || held.get(0).line() <= blocks.firstOpenAfter(released))) {
             Step step = held.remove(0);
             requests -= step.tokens().size();

@@ -103,11 +103,11 @@ final class Dataset {
         return Repair.renamed(repaired, suffixed);
     }
 
-    WorkloadFile workloads(Definition definition) throws IOException, UnfitException {
-        return new WorkloadFile(workloadsPath(definition), read(workloadsPath(definition)));
+    DatasetLines workloads(Definition definition) throws IOException, UnfitException {
+        return new DatasetLines(workloadsPath(definition), read(workloadsPath(definition)));
     }
 
-    void save(Definition definition, WorkloadFile workloads) throws IOException {
+    void save(Definition definition, DatasetLines workloads) throws IOException {
         if (definitions.putIfAbsent(definition.name(), definition) == null) {
             take(definition.name());
             write(definitionPath(definition), definition.json());

@@ -23,7 +23,7 @@ final class Defaults {
     private Defaults() {}
 
     /** From the input's description, or else the reference's parameter, or else FlashInfer's documentation. */
-    static @Nullable Value of(String input, Source source, Map<String, Long> sizes) {
+    static @Nullable Value of(String input, GivenDefinition source, Map<String, Long> sizes) {
         Matcher stated = STATED.matcher(source.description(input));
         if (stated.find()) {
             String root = stated.group("root");

@@ -66,7 +66,7 @@ public final class Export {
 
     private void write(Variant variant) throws IOException, UnfitException {
         Definition definition = dataset.place(variant.repaired(), variant.mayKeepName());
-        WorkloadFile file = dataset.workloads(definition);
+        DatasetLines file = dataset.workloads(definition);
         Map<Workload, Long> calls = new HashMap<>();
         variant.calls()
                 .forEach((workload, count) ->
@@ -89,7 +89,7 @@ public final class Export {
         }
     }
 
-    private boolean add(Definition definition, Workload workload, long calls, WorkloadFile file) throws IOException {
+    private boolean add(Definition definition, Workload workload, long calls, DatasetLines file) throws IOException {
         try {
             Entry entry = Entry.of(definition, workload, calls);
             if (!entry.blob().isEmpty()) {

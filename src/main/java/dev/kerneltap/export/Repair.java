@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a definition into one that flashinfer-bench loads, for the calls of one form. It lists what it changed. */
 final class Repair {
-    private final Source source;
+    private final GivenDefinition source;
     private final Definition definition;
     private final Form form;
     private final List<String> changes = new ArrayList<>();
@@ -30,13 +30,13 @@ final class Repair {
     private final Set<String> inputAxes = new HashSet<>();
     private final Set<String> gone = new HashSet<>();
 
-    private Repair(Source source, Form form) {
+    private Repair(GivenDefinition source, Form form) {
         this.source = source;
         this.definition = source.definition();
         this.form = form;
     }
 
-    static Definition of(Source source, Form form) throws UnfitException {
+    static Definition of(GivenDefinition source, Form form) throws UnfitException {
         return parse(new Repair(source, form).document());
     }
 

@@ -12,14 +12,14 @@ import java.util.Set;
 final class RunFunction {
     private static final String RENAMED = "_run_as_given";
 
-    private final Source source;
+    private final GivenDefinition source;
     private final Form form;
     private final List<String> parameters = new ArrayList<>();
 
     /** The expression for each of the definition's inputs that has not been handed over yet. */
     private final Map<String, String> values = new LinkedHashMap<>();
 
-    private RunFunction(Source source, Form form) {
+    private RunFunction(GivenDefinition source, Form form) {
         this.source = source;
         this.form = form;
         for (Operand input : source.definition().inputs()) {
@@ -42,7 +42,7 @@ final class RunFunction {
     }
 
     /** The reference's code, with a {@code run} added unless it has one that serves. */
-    static String code(Source source, Form form, List<Operand> outputs) throws UnfitException {
+    static String code(GivenDefinition source, Form form, List<Operand> outputs) throws UnfitException {
         Reference reference = source.reference();
         boolean unsignedOutput = outputs.stream().map(Operand::dtype).anyMatch(Dtypes::isUnsigned);
         if (reference.isRun()

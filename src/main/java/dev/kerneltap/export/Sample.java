@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param numbers for each input that has one. A tensor input has one if the call gave a number for all its items.
  */
 record Sample(Form form, Map<String, Long> sizes, Map<String, Input> numbers) {
-    static Sample of(Source source, LoggedInputs logged) throws UnfitException {
+    static Sample of(GivenDefinition source, LoggedInputs logged) throws UnfitException {
         Definition definition = source.definition();
         Map<String, Long> sizes = solved(definition, logged.sizes());
         Map<String, String> dtypes = new TreeMap<>();
@@ -74,7 +74,7 @@ record Sample(Form form, Map<String, Long> sizes, Map<String, Input> numbers) {
         return new Workload(true, repaired.name(), List.copyOf(axes), inputs);
     }
 
-    private static Value value(Source source, Operand input, @Nullable Value logged, Map<String, Long> sizes)
+    private static Value value(GivenDefinition source, Operand input, @Nullable Value logged, Map<String, Long> sizes)
             throws UnfitException {
         if (logged == null) {
             throw new UnfitException("the log does not show " + input.name() + "; if it comes from plan(), capture from"

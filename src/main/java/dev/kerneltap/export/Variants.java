@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 /** Sorts a capture's calls into valid workloads of repaired definitions, and those that are left out. */
 final class Variants {
     /** A repaired definition with its workloads, and the calls of each. */
-    record Variant(Source source, Definition repaired, Map<Workload, Long> calls) {
+    record Variant(GivenDefinition source, Definition repaired, Map<Workload, Long> calls) {
         long total() {
             return calls.values().stream().mapToLong(Long::longValue).sum();
         }
@@ -84,9 +84,9 @@ final class Variants {
     }
 
     private void add(List<Definition> alike, List<Capture.Row> rows) {
-        Source source;
+        GivenDefinition source;
         try {
-            source = Source.of(alike);
+            source = GivenDefinition.of(alike);
         } catch (UnfitException e) {
             rows.forEach(row -> leftOut.definition(alike.get(0).name(), e.reason(), row.count()));
             return;
@@ -105,7 +105,7 @@ final class Variants {
         byForm.forEach((form, samples) -> add(source, form, samples));
     }
 
-    private void add(Source source, Form form, Map<Sample, List<Capture.Row>> samples) {
+    private void add(GivenDefinition source, Form form, Map<Sample, List<Capture.Row>> samples) {
         Definition repaired;
         try {
             repaired = Repair.of(source, form);
@@ -128,7 +128,7 @@ final class Variants {
         });
     }
 
-    private LoggedInputs logged(Capture.Row row, Source source) throws UnfitException {
+    private LoggedInputs logged(Capture.Row row, GivenDefinition source) throws UnfitException {
         LoggedInputs logged = capture.matcher().loggedInputs(row.call(), source.definition());
         if (logged == null) {
             throw new UnfitException(

@@ -28,7 +28,7 @@ public final class Replay {
     private final Settings settings;
     private final PrintWriter out;
     private final PrintWriter err;
-    private final Tally tally = new Tally();
+    private final ReplaySummary tally = new ReplaySummary();
 
     public Replay(Settings settings, PrintWriter out, PrintWriter err) {
         this.settings = settings;

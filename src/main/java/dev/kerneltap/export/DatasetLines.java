@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of one definition in a dataset. Those that are there stay byte for byte, and new ones follow them. */
-final class WorkloadFile {
+final class DatasetLines {
     /** What makes two workloads the same, whoever wrote them and wherever their tensors come from. */
     private record Content(Map<String, Double> axes, Map<String, Double> numbers) {}
 
@@ -26,7 +26,7 @@ final class WorkloadFile {
     private boolean endsInLine;
     private int exported;
 
-    WorkloadFile(String path, byte[] content) throws UnfitException {
+    DatasetLines(String path, byte[] content) throws UnfitException {
         bytes.writeBytes(content);
         endsInLine = content.length > 0 && content[content.length - 1] != '\n';
         List<String> lines = new String(content, UTF_8).lines().toList();

@@ -11,7 +11,7 @@ import java.util.Arrays;
  * Finds the blocks in the lines of one process. A call is complete at {@code Output value:}, at a rule or at the next
  * header, since a call that raises has no output and a nested call comes before its caller's.
  */
-final class Writer {
+final class BlockFinder {
     private static final Line NO_LINE = Line.of("", 0);
     private static final byte[] TRACEBACK = Line.ascii("Traceback (most recent call last):");
 
@@ -36,7 +36,7 @@ final class Writer {
     private long headerLine;
     private long loggedAt;
 
-    Writer(String name, Calls calls) {
+    BlockFinder(String name, Calls calls) {
         this.name = name;
         this.calls = calls;
     }
@@ -58,13 +58,13 @@ final class Writer {
     }
 
     /** Takes a trimmed line, which {@code indent} bytes of white space led. */
-    Step take(Line line, int indent) {
+    Verdict take(Line line, int indent) {
         int last = line.last();
         // A progress bar leaves its line open, so the logger's next write can start in the middle of one.
         if (last == '=' && line.endsWith(Syntax.RULE)) {
             endCall(line, line.length() - Syntax.RULE.length);
             mode = Mode.AFTER_RULE;
-            return Step.TAKEN;
+            return Verdict.TAKEN;
         }
         if (last == ':' && line.endsWith(Syntax.OUTPUT)) {
             if (mode == Mode.ARGUMENTS) {
@@ -72,11 +72,11 @@ final class Writer {
             }
             boolean completed = endCall(line, line.length() - Syntax.OUTPUT.length);
             mode = Mode.OUTPUT;
-            return completed ? Step.COMPLETED : Step.TAKEN;
+            return completed ? Verdict.COMPLETED : Verdict.TAKEN;
         }
         int first = line.byteAt(0);
         if ((first == '[' || first == 'F' || first == 'S') && header(line)) {
-            return Step.OPENED;
+            return Verdict.OPENED;
         }
         return mode == Mode.ARGUMENTS ? argument(line, indent) : outsideArguments(line);
     }
@@ -118,7 +118,7 @@ final class Writer {
             ordinal = calls.nextOrdinal();
             headerLine = line.number();
             loggedAt = Syntax.time(line);
-            if (block.open(line, at + Syntax.CALL.length) == Step.TORN) {
+            if (block.open(line, at + Syntax.CALL.length) == Verdict.TORN) {
                 abandon(Damage.TORN_BLOCK, line);
             }
         } else if (line.has(at, Syntax.SGLANG_CALL)) {
@@ -135,55 +135,55 @@ final class Writer {
         return true;
     }
 
-    private Step argument(Line line, int indent) {
+    private Verdict argument(Line line, int indent) {
         boolean wasSmall = block.size() <= Calls.LARGE;
         if (!line.terminated() && block.isBetweenValues()) {
             // The input ends in a label or a heading, which is between two values all the same.
-            return Step.FOREIGN;
+            return Verdict.FOREIGN;
         }
-        Step step = block.take(line, indent);
+        Verdict verdict = block.take(line, indent);
         if (wasSmall && block.size() > Calls.LARGE && !calls.admitLarge()) {
-            step = Step.TOO_LARGE;
+            verdict = Verdict.TOO_LARGE;
         }
-        if (step.damage != null) {
-            abandon(line.terminated() ? step.damage : Damage.CUT_INSIDE_VALUE, line);
-        } else if (step == Step.FOREIGN
+        if (verdict.damage != null) {
+            abandon(line.terminated() ? verdict.damage : Damage.CUT_INSIDE_VALUE, line);
+        } else if (verdict == Verdict.FOREIGN
                 && line.last() == ':'
                 && (line.is(TRACEBACK) || line.is(Syntax.SGLANG_OUTPUT))) {
             // The call raised, and the source lines and values that follow are not its arguments.
             endCall(line, 0);
             mode = Mode.SKIPPING;
-        } else if (step == Step.FOREIGN && line.contains(Syntax.CALL) && !block.hasOnlyHeader()) {
+        } else if (verdict == Verdict.FOREIGN && line.contains(Syntax.CALL) && !block.hasOnlyHeader()) {
             abandon(Damage.TORN_BLOCK, line);
         }
-        return step;
+        return verdict;
     }
 
-    private Step outsideArguments(Line line) {
+    private Verdict outsideArguments(Line line) {
         boolean tensorPart = Syntax.isTensorPart(line);
         if (line.length() <= 1 || (tensorPart && mode.compareTo(Mode.OUTPUT) >= 0)) {
-            return Step.PASSED;
+            return Verdict.PASSED;
         }
         if (mode == Mode.HEADLESS && Reprs.addressIndex(line) >= 0) {
             // The lost header may have been that of a plan.
             calls.plans().forget(name, line.text());
-            return Step.TAKEN;
+            return Verdict.TAKEN;
         }
         if (mode.compareTo(Mode.OUTPUT) <= 0 && (tensorPart || Syntax.isArgumentMarker(line))) {
             calls.reject(Damage.NO_HEADER, name, line);
             mode = Mode.HEADLESS;
-            return Step.TAKEN;
+            return Verdict.TAKEN;
         }
         if (line.is(Syntax.SGLANG_OUTPUT)) {
             mode = Mode.SKIPPING;
-            return Step.TAKEN;
+            return Verdict.TAKEN;
         }
         if (mode != Mode.OUTPUT && !Reprs.isQuote(line.last()) && line.contains(Syntax.CALL)) {
             calls.reject(Damage.UNKNOWN_PREFIX, name, line);
             mode = Mode.SKIPPING;
-            return Step.TAKEN;
+            return Verdict.TAKEN;
         }
-        return Step.FOREIGN;
+        return Verdict.FOREIGN;
     }
 
     /**

@@ -29,7 +29,7 @@ import picocli.CommandLine.ParameterException;
  * {@code KERNELTAP_SOME_FLAG}, or else from the key {@code some-flag} in the {@code --config} file. Kafka's own
  * settings come the same way: {@code KERNELTAP_KAFKA_SOME_KEY}, or else {@code some.key}.
  */
-final class Settings implements IDefaultValueProvider {
+final class OptionDefaults implements IDefaultValueProvider {
     private static final String CONFIG = "--config";
     private static final String VARIABLE_PREFIX = "KERNELTAP_";
     private static final String KAFKA_PREFIX = VARIABLE_PREFIX + "KAFKA_";
@@ -47,7 +47,7 @@ final class Settings implements IDefaultValueProvider {
     private final Map<String, String> environment;
     private @Nullable Map<String, String> file;
 
-    private Settings(List<String> args, Map<String, String> environment) {
+    private OptionDefaults(List<String> args, Map<String, String> environment) {
         this.args = args.contains("--") ? args.subList(0, args.indexOf("--")) : args;
         this.environment = environment;
     }
@@ -59,7 +59,7 @@ final class Settings implements IDefaultValueProvider {
             System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", level);
         }
         addConfigFlag(root);
-        return root.setDefaultValueProvider(new Settings(List.of(args), environment));
+        return root.setDefaultValueProvider(new OptionDefaults(List.of(args), environment));
     }
 
     private static void addConfigFlag(CommandLine parent) {
@@ -77,11 +77,11 @@ final class Settings implements IDefaultValueProvider {
         }
     }
 
-    static Settings of(CommandSpec command) {
+    static OptionDefaults of(CommandSpec command) {
         // Through the command line, because the spec of a mixin has no provider.
-        return command.commandLine().getDefaultValueProvider() instanceof Settings settings
+        return command.commandLine().getDefaultValueProvider() instanceof OptionDefaults settings
                 ? settings
-                : new Settings(List.of(), Map.of());
+                : new OptionDefaults(List.of(), Map.of());
     }
 
     @Override

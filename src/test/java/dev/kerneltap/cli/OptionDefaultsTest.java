@@ -21,7 +21,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
-class SettingsTest {
+class OptionDefaultsTest {
     @TempDir
     Path folder;
 
@@ -47,7 +47,7 @@ class SettingsTest {
         Probe probe = new Probe();
         String[] args = Stream.concat(Stream.of("probe"), Stream.of(flags)).toArray(String[]::new);
         CommandLine root = new CommandLine(CommandSpec.create()).addSubcommand(probe);
-        Settings.install(root, args, environment).parseArgs(args);
+        OptionDefaults.install(root, args, environment).parseArgs(args);
         return probe;
     }
 
@@ -82,7 +82,7 @@ class SettingsTest {
         Nested nested = new Nested();
         String[] args = {"nested", "--bootstrap-server=unused:1"};
         CommandLine root = new CommandLine(CommandSpec.create()).addSubcommand(nested);
-        Settings.install(root, args, Map.of("KERNELTAP_KAFKA_SECURITY_PROTOCOL", "SSL"))
+        OptionDefaults.install(root, args, Map.of("KERNELTAP_KAFKA_SECURITY_PROTOCOL", "SSL"))
                 .parseArgs(args);
 
         assertThat(nested.source.kafka.cluster().admin()).containsEntry("security.protocol", "SSL");

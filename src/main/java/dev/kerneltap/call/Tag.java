@@ -9,7 +9,7 @@ package dev.kerneltap.call;
  *       | (TUPLE | LIST | DICT | FP4) { ITEM name value } CLOSE
  * </pre>
  */
-final class Token {
+final class Tag {
     static final int POSITIONAL = 'P';
     static final int KEYWORD = 'K';
     static final int DEFAULT = 'D';
@@ -28,5 +28,5 @@ final class Token {
     static final int ITEM = 'I';
     static final int CLOSE = ')';
 
-    private Token() {}
+    private Tag() {}
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What has been read of one step of a patched vLLM, from its {@code total_requests_num} line on. */
-final class Block {
+final class StepBlock {
     /** Far more than a server schedules at once. */
     static final int MOST_REQUESTS = 32_768;
 
@@ -31,7 +31,7 @@ final class Block {
     private final List<Long> contextLengths = new ArrayList<>();
     private final List<Long> tokens = new ArrayList<>();
 
-    Block(long line, String writer, long declaredRequests) {
+    StepBlock(long line, String writer, long declaredRequests) {
         this.line = line;
         this.writer = writer;
         this.declaredRequests = declaredRequests;
@@ -131,8 +131,8 @@ final class Block {
         Saved.write(out, tokens);
     }
 
-    static Block load(StateReader in) {
-        Block block = new Block(in.readLong(), in.readString(), in.readLong());
+    static StepBlock load(StateReader in) {
+        StepBlock block = new StepBlock(in.readLong(), in.readString(), in.readLong());
         block.id = Saved.readLong(in);
         block.declaredTokens = Saved.readLong(in);
         block.forwardMillis = Saved.readDouble(in);

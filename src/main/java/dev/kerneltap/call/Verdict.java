@@ -4,7 +4,7 @@ import dev.kerneltap.log.Damage;
 import org.jspecify.annotations.Nullable;
 
 /** What a parser made of one line. */
-enum Step {
+enum Verdict {
     /** The line is part of the block. */
     TAKEN(null),
     /** The line is part of the block, but the parser's state is as it was. */
@@ -22,7 +22,7 @@ enum Step {
 
     final @Nullable Damage damage;
 
-    Step(@Nullable Damage damage) {
+    Verdict(@Nullable Damage damage) {
         this.damage = damage;
     }
 }

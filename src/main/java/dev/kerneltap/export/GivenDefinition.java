@@ -8,16 +8,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A definition as it was given, with the parts that matching has no use for. The document is never changed. */
-record Source(Definition definition, Map<String, @Nullable Object> document, Reference reference) {
+record GivenDefinition(Definition definition, Map<String, @Nullable Object> document, Reference reference) {
     /** Of definitions that differ only in their reference, the first whose reference is usable. */
-    static Source of(List<Definition> alike) throws UnfitException {
+    static GivenDefinition of(List<Definition> alike) throws UnfitException {
         Definition definition = alike.get(0);
         if (definition.opType().isEmpty()) {
             throw new UnfitException("it has no op_type, which names its folder; add one");
         }
         Map<String, @Nullable Object> document = definition.document();
         try {
-            return new Source(definition, document, Reference.parse(document.get("reference")));
+            return new GivenDefinition(definition, document, Reference.parse(document.get("reference")));
         } catch (UnfitException e) {
             if (alike.size() == 1) {
                 throw e;

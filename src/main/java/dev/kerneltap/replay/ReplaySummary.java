@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** The latencies and failures of a replay, for the summary at its end. */
-final class Tally {
+final class ReplaySummary {
     private static final int MOST_CAUSES = 10;
 
     private final Distribution latencies = new Distribution();

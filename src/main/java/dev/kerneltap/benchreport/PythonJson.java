@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.function.IntConsumer;
 
 /** JSON as Python writes it, with bare {@code NaN} and {@code Infinity}, which are written back as null. */
-final class Json {
+final class PythonJson {
     private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
@@ -33,7 +33,7 @@ final class Json {
                     .build())
             .build());
 
-    private Json() {}
+    private PythonJson() {}
 
     static JsonNode document(String text) throws JsonProcessingException {
         return MAPPER.reader()
