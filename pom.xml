@@ -132,6 +132,16 @@
       <version>2.20.0</version>
     </dependency>
     <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+      <version>1.19.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.samskivert</groupId>
+      <artifactId>jmustache</artifactId>
+      <version>1.16</version>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
       <version>1.18.0</version>
@@ -264,6 +274,7 @@
                 <include>dev/kerneltap/disk/**</include>
                 <include>dev/kerneltap/event/**</include>
                 <include>dev/kerneltap/failure/**</include>
+                <include>dev/kerneltap/internals/io/**</include>
                 <include>dev/kerneltap/log/**</include>
                 <include>dev/kerneltap/workload/**</include>
               </includes>

@@ -23,8 +23,8 @@ class ArchitectureTest {
 
     private static final String CORE = "log call definition workload engine";
 
-    /** Any package may use these, and they use nothing but {@code failure}. */
-    private static final Set<String> LEAVES = Set.of("failure", "disk", "stats");
+    /** Any package may use these, and they use nothing but {@code failure} and {@code io}. */
+    private static final Set<String> LEAVES = Set.of("failure", "io", "disk", "stats");
 
     /** What each package may use besides. {@code cli} may use everything. */
     private static final Map<String, String> USES = Map.ofEntries(
@@ -42,7 +42,9 @@ class ArchitectureTest {
 
     private static String packageOf(JavaClass type) {
         return type.getPackageName().startsWith("dev.kerneltap.")
-                ? type.getPackageName().split("\\.", -1)[2]
+                ? type.getPackageName()
+                        .replace("kerneltap.internals", "kerneltap")
+                        .split("\\.", -1)[2]
                 : "";
     }
 
@@ -51,7 +53,7 @@ class ArchitectureTest {
         Set<String> wrong = new TreeSet<>();
         for (JavaClass type : CLASSES) {
             String from = packageOf(type);
-            Set<String> allowed = new TreeSet<>(LEAVES.contains(from) ? Set.of("failure") : LEAVES);
+            Set<String> allowed = new TreeSet<>(LEAVES.contains(from) ? Set.of("failure", "io") : LEAVES);
             allowed.addAll(Set.of(USES.getOrDefault(from, "").split(" ", -1)));
             allowed.addAll(Set.of("", from));
             type.getDirectDependenciesFromSelf().stream()

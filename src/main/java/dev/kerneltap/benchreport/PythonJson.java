@@ -5,16 +5,12 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.core.util.DefaultIndenter;
-import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
-import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
-import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.kerneltap.internals.io.JsonOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -25,8 +21,6 @@ import java.util.function.IntConsumer;
 final class PythonJson {
     private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
-            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
                     .maxNestingDepth(500)
@@ -84,24 +78,9 @@ final class PythonJson {
     }
 
     static void write(JsonNode value, OutputStream out) throws IOException {
-        JsonGenerator plain = MAPPER.createGenerator(out)
-                .setPrettyPrinter(new DefaultPrettyPrinter(Separators.createDefaultInstance()
-                                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
-                                .withObjectEmptySeparator("")
-                                .withArrayEmptySeparator(""))
-                        .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
-        try (JsonGenerator finite = new JsonGeneratorDelegate(plain) {
-            @Override
-            public void writeNumber(double number) throws IOException {
-                if (Double.isFinite(number)) {
-                    super.writeNumber(number);
-                } else {
-                    writeNull();
-                }
-            }
-        }) {
-            MAPPER.writeTree(finite, value);
-            finite.writeRaw('\n');
+        try (JsonGenerator json = JsonOutput.to(out)) {
+            MAPPER.writeTree(json, value);
+            json.writeRaw('\n');
         }
     }
 }

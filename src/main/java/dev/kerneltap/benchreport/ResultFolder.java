@@ -1,13 +1,11 @@
 package dev.kerneltap.benchreport;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.kerneltap.internals.io.Folders;
+import dev.kerneltap.internals.io.SavedText;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,10 +16,6 @@ import java.util.stream.Stream;
 
 /** Finds the scenarios in a folder's {@code raw_outputs} and {@code logs}, pairing each run with its console table. */
 final class ResultFolder {
-    /** UTF-8 bytes sort as code points do, which UTF-16 strings do not. */
-    private static final Comparator<Path> BY_NAME = Comparator.comparing(
-            file -> file.getFileName().toString().getBytes(StandardCharsets.UTF_8), Arrays::compareUnsigned);
-
     private final Path folder;
     private final Consumer<String> warnings;
 
@@ -112,23 +106,6 @@ final class ResultFolder {
     }
 
     private List<Path> list(String subfolder, String... extensions) throws IOException {
-        Path place = folder.resolve(subfolder);
-        if (!Files.isDirectory(place)) {
-            return List.of();
-        }
-        try (Stream<Path> files = Files.list(place)) {
-            return files.filter(file -> isInput(file, extensions))
-                    .sorted(BY_NAME)
-                    .toList();
-        }
-    }
-
-    /** A gzipped file counts too, unless the file that it was made from is still beside it. */
-    private static boolean isInput(Path file, String... extensions) {
-        String name = file.getFileName().toString();
-        String plain = name.replaceFirst("\\.gz$", "");
-        return Files.isRegularFile(file)
-                && Arrays.stream(extensions).anyMatch(plain::endsWith)
-                && (plain.equals(name) || !Files.exists(file.resolveSibling(plain)));
+        return Folders.list(folder.resolve(subfolder), Folders.endingIn(extensions));
     }
 }

@@ -1,6 +1,7 @@
 package dev.kerneltap.cli;
 
 import dev.kerneltap.benchreport.BenchReport;
+import dev.kerneltap.internals.io.ReplacedFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

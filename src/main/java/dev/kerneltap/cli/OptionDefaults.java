@@ -1,14 +1,9 @@
 package dev.kerneltap.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.io.SavedText;
 import java.io.IOException;
 import java.io.StringReader;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -166,18 +161,13 @@ final class OptionDefaults implements IDefaultValueProvider {
     private static Map<String, String> read(String path) {
         Properties properties = new Properties();
         try {
-            byte[] bytes = Files.readAllBytes(Path.of(path));
-            boolean utf16 =
-                    bytes.length > 1 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
-            String text = (utf16 ? UTF_16 : UTF_8)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-            properties.load(new StringReader(text.startsWith("\uFEFF") ? text.substring(1) : text));
+            String text = SavedText.read(Path.of(path));
+            if (text.contains("\uFFFD")) {
+                throw Failure.usage("the --config file " + path + " is not UTF-8; save it as that");
+            }
+            properties.load(new StringReader(text));
         } catch (NoSuchFileException e) {
             throw Failure.usage("not found: " + path + ", the --config file");
-        } catch (CharacterCodingException e) {
-            throw Failure.usage("the --config file " + path + " is not UTF-8; save it as that");
         } catch (IOException e) {
             throw Failure.usage(
                     "cannot read the --config file " + path + "; check that it is a file that this user may read");

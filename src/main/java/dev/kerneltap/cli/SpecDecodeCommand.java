@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.kerneltap.engine.SpecDecodeFile;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.io.ReplacedFile;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;

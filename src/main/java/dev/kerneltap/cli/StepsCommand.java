@@ -2,6 +2,7 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.engine.StepsFile;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.io.ReplacedFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

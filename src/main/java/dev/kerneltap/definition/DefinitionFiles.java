@@ -2,17 +2,12 @@ package dev.kerneltap.definition;
 
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.failure.Printable;
+import dev.kerneltap.internals.io.Folders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemLoopException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -52,11 +47,8 @@ public final class DefinitionFiles {
                 throw Failure.usage("trace dir not found: " + folder + "; give the folder that holds the definitions");
             }
             try {
-                Files.walkFileTree(
-                        folder,
-                        Set.of(FileVisitOption.FOLLOW_LINKS),
-                        Integer.MAX_VALUE,
-                        new Finder(folder, files, warnings));
+                files.addAll(
+                        Folders.walk(folder, Integer.MAX_VALUE, false, DefinitionFiles::isJson, new Skipped(warnings)));
             } catch (IOException e) {
                 warnings.accept(unreadable(folder, e));
             }
@@ -80,44 +72,19 @@ public final class DefinitionFiles {
         return Printable.of("skipping " + path + ": " + cause);
     }
 
-    private static final class Finder extends SimpleFileVisitor<Path> {
-        private final Path root;
-        private final Set<Path> files;
-        private final Consumer<String> warnings;
+    private static boolean isJson(Path file) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
+    }
 
-        Finder(Path root, Set<Path> files, Consumer<String> warnings) {
-            this.root = root;
-            this.files = files;
-            this.warnings = warnings;
+    private record Skipped(Consumer<String> warnings) implements Folders.Obstacles {
+        @Override
+        public void unreadable(Path path, IOException cause) {
+            warnings.accept(DefinitionFiles.unreadable(path, cause));
         }
 
         @Override
-        public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-            return isHidden(folder) ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
-        }
-
-        @Override
-        public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-            if (!isHidden(file) && file.toString().toLowerCase(Locale.ROOT).endsWith(".json")) {
-                if (attributes.isRegularFile()) {
-                    files.add(file);
-                } else {
-                    warnings.accept(skipping(file, "it is a broken link or not a regular file"));
-                }
-            }
-            return FileVisitResult.CONTINUE;
-        }
-
-        @Override
-        public FileVisitResult visitFileFailed(Path file, IOException e) {
-            if (!(e instanceof FileSystemLoopException || e instanceof NoSuchFileException || isHidden(file))) {
-                warnings.accept(unreadable(file, e));
-            }
-            return FileVisitResult.CONTINUE;
-        }
-
-        private boolean isHidden(Path path) {
-            return !path.equals(root) && String.valueOf(path.getFileName()).startsWith(".");
+        public void notRegular(Path path) {
+            warnings.accept(skipping(path, "it is a broken link or not a regular file"));
         }
     }
 }

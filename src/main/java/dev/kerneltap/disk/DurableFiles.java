@@ -1,11 +1,9 @@
 package dev.kerneltap.disk;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.kerneltap.internals.io.ReplacedFile;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -13,7 +11,6 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Objects;
 
 /** Replaces files so that a reader, or a restart after a crash, finds either the old content or the new. */
@@ -27,20 +24,7 @@ public final class DurableFiles {
 
     /** Replaces {@code file} by way of {@code temporary}, which must be on the same file system. */
     public static void replace(Path file, byte[] content, Path temporary) throws IOException {
-        Files.deleteIfExists(temporary);
-        try {
-            try (FileChannel channel = FileChannel.open(temporary, CREATE_NEW, WRITE)) {
-                ByteBuffer bytes = ByteBuffer.wrap(content);
-                while (bytes.hasRemaining()) {
-                    channel.write(bytes);
-                }
-                channel.force(true);
-            }
-            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            // On a full disk, the half that was written would keep it full.
-            Files.deleteIfExists(temporary);
-        }
+        ReplacedFile.byWayOf(temporary, file, out -> out.write(content));
         syncFolderOf(file);
     }
 

@@ -1,6 +1,7 @@
 package dev.kerneltap.engine;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.kerneltap.internals.io.JsonOutput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,7 +22,7 @@ public final class SpecDecodeFile implements EngineReceiver {
     /** {@code spool} is an empty scratch file, which the caller closes. */
     public SpecDecodeFile(SeekableByteChannel spool) throws IOException {
         this.spool = spool;
-        this.records = IndentedJson.to(Channels.newOutputStream(spool));
+        this.records = JsonOutput.to(Channels.newOutputStream(spool));
         records.writeStartObject();
         records.writeArrayFieldStart("records");
     }
@@ -31,13 +32,13 @@ public final class SpecDecodeFile implements EngineReceiver {
         summary.add(window);
         try {
             records.writeStartObject();
-            IndentedJson.number(records, "accept_pct", window.acceptPercent());
+            records.writeObjectField("accept_pct", window.acceptPercent());
             records.writeStringField("clock", window.clock());
-            IndentedJson.number(records, "decode_ms", window.decodeMillis());
-            IndentedJson.number(records, "engine", window.engine());
-            IndentedJson.number(records, "mean_accept_length", window.meanAcceptLength());
-            IndentedJson.number(records, "running", window.running());
-            IndentedJson.number(records, "waiting", window.waiting());
+            records.writeObjectField("decode_ms", window.decodeMillis());
+            records.writeObjectField("engine", window.engine());
+            records.writeObjectField("mean_accept_length", window.meanAcceptLength());
+            records.writeObjectField("running", window.running());
+            records.writeObjectField("waiting", window.waiting());
             records.writeEndObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -55,7 +56,7 @@ public final class SpecDecodeFile implements EngineReceiver {
         records.writeEndObject();
         records.writeRaw('\n');
         records.close();
-        try (JsonGenerator head = IndentedJson.to(out)) {
+        try (JsonGenerator head = JsonOutput.to(out)) {
             head.writeStartObject();
             summary.writeFields(head);
             head.writeRaw(',');
@@ -66,7 +67,7 @@ public final class SpecDecodeFile implements EngineReceiver {
     /** An object with just the summaries. */
     public String summaryText() throws IOException {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
-        try (JsonGenerator json = IndentedJson.to(text)) {
+        try (JsonGenerator json = JsonOutput.to(text)) {
             json.writeStartObject();
             summary.writeFields(json);
             json.writeEndObject();

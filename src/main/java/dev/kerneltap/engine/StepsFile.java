@@ -1,6 +1,7 @@
 package dev.kerneltap.engine;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.kerneltap.internals.io.JsonOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -24,7 +25,7 @@ public final class StepsFile implements EngineReceiver {
     private long stepCount;
 
     public StepsFile(OutputStream out, Consumer<String> warnings) throws IOException {
-        this.json = IndentedJson.to(out);
+        this.json = JsonOutput.to(out);
         this.warnings = warnings;
         json.writeStartObject();
         json.writeStringField("displayTimeUnit", "ms");
@@ -43,7 +44,7 @@ public final class StepsFile implements EngineReceiver {
 
     private void write(Step step) throws IOException {
         json.writeStartObject();
-        IndentedJson.number(json, "step_id", step.id());
+        json.writeObjectField("step_id", step.id());
         json.writeNumberField("total_requests_num", step.totalRequests());
         json.writeNumberField("total_num_scheduled_tokens", step.totalTokens());
         write("context_lens", step.contextLengths());
@@ -52,8 +53,8 @@ public final class StepsFile implements EngineReceiver {
         json.writeNumberField("prefill_tokens", step.prefill().tokens());
         json.writeNumberField("decode_request_num", step.decode().requests());
         json.writeNumberField("decode_tokens", step.decode().tokens());
-        IndentedJson.number(json, "model_forward_time", step.forwardMillis());
-        IndentedJson.number(json, "duration", step.durationMillis());
+        json.writeObjectField("model_forward_time", step.forwardMillis());
+        json.writeObjectField("duration", step.durationMillis());
         if (step.engine() != null) {
             json.writeNumberField("engine", step.engine());
         }

@@ -51,7 +51,7 @@ final class WindowSummary {
             json.writeStartObject();
             write(json, "accept_pct", engine.acceptPercent);
             write(json, "decode_ms", engine.decodeMillis);
-            IndentedJson.number(json, "engine", entry.getKey());
+            json.writeObjectField("engine", entry.getKey());
             write(json, "mean_accept_length", engine.acceptLength);
             write(json, "running_requests", engine.running);
             json.writeNumberField("window_count", engine.windows);
@@ -64,8 +64,8 @@ final class WindowSummary {
         json.writeObjectFieldStart("data_sanity");
         json.writeObjectFieldStart("accept_pct");
         json.writeNumberField("distinct_value_count", acceptPercent.distinctValues());
-        IndentedJson.number(json, "max", acceptPercent.percentile(1));
-        IndentedJson.number(json, "min", acceptPercent.percentile(0));
+        json.writeObjectField("max", acceptPercent.percentile(1));
+        json.writeObjectField("min", acceptPercent.percentile(0));
         json.writeNumberField("n", acceptPercent.size());
         json.writeBooleanField("within_0_100", !(hasNegative(acceptPercent) || acceptPercent.percentile(1) > 100));
         json.writeEndObject();
@@ -86,12 +86,12 @@ final class WindowSummary {
     private static void write(JsonGenerator json, String name, Distribution values) throws IOException {
         json.writeObjectFieldStart(name);
         json.writeNumberField("distinct_value_count", values.distinctValues());
-        IndentedJson.number(json, "max", values.percentile(1));
-        IndentedJson.number(json, "mean", values.mean());
-        IndentedJson.number(json, "min", values.percentile(0));
+        json.writeObjectField("max", values.percentile(1));
+        json.writeObjectField("mean", values.mean());
+        json.writeObjectField("min", values.percentile(0));
         json.writeNumberField("n", values.size());
-        IndentedJson.number(json, "p50", values.percentile(0.5));
-        IndentedJson.number(json, "p95", values.percentile(0.95));
+        json.writeObjectField("p50", values.percentile(0.5));
+        json.writeObjectField("p95", values.percentile(0.95));
         json.writeEndObject();
     }
 }

@@ -3,15 +3,17 @@ package dev.kerneltap.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import dev.kerneltap.avro.Numeral;
+import dev.kerneltap.internals.io.JsonOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -25,39 +27,26 @@ public final class EventJson {
     private EventJson() {}
 
     public static void write(@Nullable Object value, JsonGenerator json) throws IOException {
-        if (value == null) {
-            json.writeNull();
-        } else if (value instanceof Numeral numeral
+        JsonOutput.write(value, EventJson::plain, json);
+    }
+
+    private static Object plain(Object value) {
+        if (value instanceof Numeral numeral
                 && JSON_NUMBER.matcher(numeral.getText()).matches()) {
-            json.writeNumber(numeral.getText());
+            return new SerializedString(numeral.getText());
         } else if (value instanceof IndexedRecord record) {
-            json.writeStartObject();
-            for (Schema.Field field : record.getSchema().getFields()) {
-                json.writeFieldName(field.name());
-                write(record.get(field.pos()), json);
-            }
-            json.writeEndObject();
-        } else if (value instanceof Map<?, ?> map) {
-            json.writeStartObject();
-            for (Map.Entry<?, ?> entry : map.entrySet()) {
-                json.writeFieldName(entry.getKey().toString());
-                write(entry.getValue(), json);
-            }
-            json.writeEndObject();
-        } else if (value instanceof Collection<?> items) {
-            json.writeStartArray();
-            for (Object item : items) {
-                write(item, json);
-            }
-            json.writeEndArray();
-        } else if (value instanceof Number || value instanceof Boolean) {
-            json.writeObject(value);
+            Map<String, Object> fields = new LinkedHashMap<>();
+            record.getSchema().getFields().forEach(field -> fields.put(field.name(), record.get(field.pos())));
+            return fields;
         } else if (value instanceof ByteBuffer bytes) {
-            json.writeString(UTF_8.decode(bytes.duplicate()).toString());
+            return UTF_8.decode(bytes.duplicate()).toString();
         } else if (value instanceof LocalDateTime time) {
-            json.writeString(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time));
-        } else {
-            json.writeString(value.toString());
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
         }
+        boolean plain = value instanceof Map
+                || value instanceof Collection
+                || value instanceof Number
+                || value instanceof Boolean;
+        return plain ? value : value.toString();
     }
 }

@@ -13,28 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** The JSON that Docker, Fluent Bit, Vector, Filebeat or OpenTelemetry puts around a line. */
 final class Envelope {
     private static final JsonFactory JSON = new JsonFactory();
-    private static final byte[] OFFSET = "offset".getBytes(UTF_8);
-    private static final TextField[] TEXT_FIELDS = TextField.values();
-
-    private enum TextField {
-        LOG("log"),
-        MESSAGE("message"),
-        PATH("path"),
-        FILE("file"),
-        STREAM("stream"),
-        LOGTAG("logtag"),
-        PARTIAL("_p");
-
-        private final String json;
-
-        @SuppressWarnings("ImmutableEnumChecker") // It is only compared.
-        private final byte[] utf8;
-
-        TextField(String json) {
-            this.json = json;
-            this.utf8 = json.getBytes(UTF_8);
-        }
-    }
 
     private byte @Nullable [] text;
     private @Nullable String path;
@@ -53,36 +31,11 @@ final class Envelope {
         if (to - from < 8 || bytes[from] != '{' || bytes[from + 1] == 0) {
             return null;
         }
-        Envelope envelope = flat(new FlatJson(bytes, from, to));
-        envelope = envelope != null ? envelope : nested(bytes, from, to);
-        return envelope != null && (envelope.text != null || envelope.batch != null) ? envelope : null;
-    }
-
-    private static @Nullable Envelope flat(FlatJson json) {
-        Envelope envelope = new Envelope();
-        for (FlatJson.Value value; (value = json.next()) != FlatJson.Value.END; envelope.fields++) {
-            if (value == FlatJson.Value.NOT_FLAT) {
-                return null;
-            } else if (value == FlatJson.Value.INTEGER && json.isNamed(OFFSET)) {
-                envelope.offset = json.integer();
-            } else if (value == FlatJson.Value.STRING) {
-                for (TextField field : TEXT_FIELDS) {
-                    if (json.isNamed(field.utf8)) {
-                        envelope.set(field, json.string());
-                        break;
-                    }
-                }
-            }
-        }
-        return envelope;
-    }
-
-    private static @Nullable Envelope nested(byte[] bytes, int from, int to) {
         Envelope envelope = new Envelope();
         try (JsonParser json = JSON.createParser(bytes, from, to - from)) {
             json.nextToken();
             envelope.read(json);
-            return json.nextToken() == null ? envelope : null;
+            return json.nextToken() == null && (envelope.text != null || envelope.batch != null) ? envelope : null;
         } catch (IOException notJson) {
             return null;
         }
@@ -93,11 +46,7 @@ final class Envelope {
             JsonToken token = json.nextToken();
             fields++;
             if (token == JsonToken.VALUE_STRING) {
-                for (TextField field : TEXT_FIELDS) {
-                    if (name.equals(field.json)) {
-                        set(field, json.getText().getBytes(UTF_8));
-                    }
-                }
+                readString(name, json);
             } else if (token == JsonToken.VALUE_NUMBER_INT && name.equals("offset")) {
                 offset = json.getLongValue();
             } else if (token == JsonToken.START_OBJECT && name.equals("log")) {
@@ -111,16 +60,17 @@ final class Envelope {
         }
     }
 
-    private void set(TextField field, byte[] value) {
-        switch (field) {
-            case LOG -> {
-                text = value;
+    private void readString(String name, JsonParser json) throws IOException {
+        switch (name) {
+            case "log" -> {
+                text = json.getText().getBytes(UTF_8);
                 textIsLog = true;
             }
-            case MESSAGE -> text = textIsLog ? text : value;
-            case PATH, FILE -> path = new String(value, UTF_8);
-            case STREAM -> stream = new String(value, UTF_8);
-            case LOGTAG, PARTIAL -> partial = value.length == 1 && value[0] == 'P';
+            case "message" -> text = textIsLog ? text : json.getText().getBytes(UTF_8);
+            case "path", "file" -> path = json.getText();
+            case "stream" -> stream = json.getText();
+            case "logtag", "_p" -> partial = json.getText().equals("P");
+            default -> {}
         }
     }
 

@@ -1,20 +1,14 @@
 package dev.kerneltap.log;
 
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.io.Folders;
 import java.io.IOException;
-import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileSystems;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -57,7 +51,7 @@ public final class LogFiles {
         }
         Path path = path(value);
         if (Files.isDirectory(path)) {
-            return walk(path, Integer.MAX_VALUE, true, LogFiles::mayBeLog);
+            return walk(path, Integer.MAX_VALUE, false, LogFiles::mayBeLog);
         }
         if (Files.exists(path)) {
             return List.of(new LogFile(path));
@@ -99,37 +93,12 @@ public final class LogFiles {
         }
         Path root = base;
         int depth = rest.contains("**") ? Integer.MAX_VALUE : pattern.getNameCount() - fixed;
-        return walk(root, depth, !rest.startsWith("."), file -> matcher.matches(root.relativize(file)));
+        return walk(root, depth, rest.startsWith("."), file -> matcher.matches(root.relativize(file)));
     }
 
-    private static List<LogFile> walk(Path root, int depth, boolean skipHidden, Predicate<Path> wanted)
-            throws IOException {
-        List<Path> found = new ArrayList<>();
-        Predicate<Path> visible = path -> !skipHidden
-                || path.equals(root)
-                || !String.valueOf(path.getFileName()).startsWith(".");
-        Files.walkFileTree(root, EnumSet.of(FileVisitOption.FOLLOW_LINKS), depth, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                return visible.test(folder) ? FileVisitResult.CONTINUE : FileVisitResult.SKIP_SUBTREE;
-            }
-
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                if (attributes.isRegularFile() && visible.test(file) && wanted.test(file)) {
-                    found.add(file);
-                }
-                return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException e) throws IOException {
-                if (e instanceof NoSuchFileException || e instanceof FileSystemLoopException) {
-                    return FileVisitResult.CONTINUE;
-                }
-                throw e;
-            }
-        });
-        return found.stream().sorted().map(LogFile::new).toList();
+    private static List<LogFile> walk(Path root, int depth, boolean hidden, Predicate<Path> wanted) throws IOException {
+        return Folders.walk(root, depth, hidden, wanted, Folders.FAIL).stream()
+                .map(LogFile::new)
+                .toList();
     }
 }

@@ -1,21 +1,19 @@
 package dev.kerneltap.replay;
 
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.io.Compression;
+import dev.kerneltap.internals.io.Folders;
 import dev.kerneltap.replay.Pickled.Dict;
 import dev.kerneltap.replay.Pickled.Sequence;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PushbackInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
@@ -34,21 +32,13 @@ public final class Dumps {
         if (!Files.isDirectory(folder)) {
             throw Failure.usage(folder + " is not a folder; name one that holds *.pkl dumps, or use --input-file");
         }
-        try (Stream<Path> files = Files.list(folder)) {
-            List<Path> dumps = files.filter(Dumps::isDump).sorted().limit(count).toList();
-            if (dumps.isEmpty()) {
-                throw Failure.of("no *.pkl files in " + folder + "; expected SGLang's request or crash dumps");
-            }
-            return dumps;
+        List<Path> dumps = Folders.list(folder, Folders.endingIn(".pkl")).stream()
+                .limit(count)
+                .toList();
+        if (dumps.isEmpty()) {
+            throw Failure.of("no *.pkl files in " + folder + "; expected SGLang's request or crash dumps");
         }
-    }
-
-    private static boolean isDump(Path file) {
-        String name = file.getFileName().toString();
-        return Files.isRegularFile(file)
-                && (name.endsWith(".pkl")
-                        || (name.endsWith(".pkl.gz")
-                                && !Files.exists(file.resolveSibling(name.substring(0, name.length() - 3)))));
+        return dumps;
     }
 
     /** Reads every file before anything is sent, so that one that is refused never leaves a replay half done. */
@@ -59,7 +49,7 @@ public final class Dumps {
                 throw Failure.usage(file + " is a folder; use --input-folder for it");
             }
             try (InputStream in = Files.newInputStream(file)) {
-                dumps.add(file, recordsIn(new PickleInput(unzipped(in))), warnings);
+                dumps.add(file, recordsIn(new PickleInput(Compression.gunzip(in))), warnings);
             } catch (BadPickle e) {
                 throw Failure.of(file + " " + e.getMessage(), e);
             } catch (ZipException | EOFException e) {
@@ -72,13 +62,6 @@ public final class Dumps {
         }
         dumps.records.sort(Comparator.comparingDouble(RecordedRequest::start));
         return dumps;
-    }
-
-    private static InputStream unzipped(InputStream file) throws IOException {
-        PushbackInputStream in = new PushbackInputStream(file, 2);
-        byte[] magic = in.readNBytes(2);
-        in.unread(magic);
-        return Arrays.equals(magic, new byte[] {0x1f, (byte) 0x8b}) ? new GZIPInputStream(in, 1 << 16) : in;
     }
 
     private static List<Object> recordsIn(PickleInput in) throws IOException, BadPickle {

@@ -1,16 +1,15 @@
 package dev.kerneltap.ship;
 
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.io.Folders;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds where a log has gone when its path no longer leads to it. */
 final class Rotation {
@@ -41,7 +40,7 @@ final class Rotation {
         if (there != null && there.identity().equals(log.identity()) && log.attach(last, there)) {
             return true;
         }
-        List<Path> siblings = siblings(last);
+        List<Path> siblings = Folders.list(Objects.requireNonNull(last.getParent()), file -> true);
         List<Path> places = new ArrayList<>(siblings);
         places.addAll(listed);
         for (Path place : places) {
@@ -69,14 +68,6 @@ final class Rotation {
         } catch (IOException | Failure unreadable) {
             // Nobody asked for this file. If it is among those listed, that is reported when its own turn comes.
             return false;
-        }
-    }
-
-    private static List<Path> siblings(Path file) throws IOException {
-        try (Stream<Path> entries = Files.list(file.getParent())) {
-            return entries.sorted().toList();
-        } catch (NoSuchFileException folderGone) {
-            return List.of();
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.kerneltap.cli;
+package dev.kerneltap.internals.io;
 
 import dev.kerneltap.failure.Failure;
 import java.io.BufferedOutputStream;
@@ -14,16 +14,17 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Writes an output file so that it holds either what it held before or all of the new content, never a part. */
-final class ReplacedFile {
+/** Writes a file so that it holds either what it held before or all of the new content, never a part. */
+public final class ReplacedFile {
     /** Writes the new content, and leaves the stream open. If it throws, the file stays as it was. */
-    interface Content {
+    public interface Content {
         void writeTo(OutputStream out) throws IOException;
     }
 
     private ReplacedFile() {}
 
-    static void write(Path file, Content content) throws IOException {
+    /** Replaces a file that a user named, keeping its mode and the links that lead to it. */
+    public static void write(Path file, Content content) throws IOException {
         if (Files.isDirectory(file)) {
             throw Failure.usage(file + " is a folder; name a file to write");
         }
@@ -43,20 +44,29 @@ final class ReplacedFile {
         Path temporary = folder.resolve(
                 ".kerneltap-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
         temporary.toFile().deleteOnExit();
+        byWayOf(temporary, target, out -> {
+            PosixFileAttributeView mode = Files.getFileAttributeView(temporary, PosixFileAttributeView.class);
+            if (exists && mode != null) {
+                mode.setPermissions(Files.getPosixFilePermissions(target));
+            }
+            content.writeTo(out);
+        });
+    }
+
+    /** Writes {@code temporary}, which must be on the same file system, and renames it to {@code file}. */
+    public static void byWayOf(Path temporary, Path file, Content content) throws IOException {
+        Files.deleteIfExists(temporary);
         try {
             try (FileChannel channel =
                     FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-                PosixFileAttributeView mode = Files.getFileAttributeView(temporary, PosixFileAttributeView.class);
-                if (exists && mode != null) {
-                    mode.setPermissions(Files.getPosixFilePermissions(target));
-                }
-                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
+                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel));
                 content.writeTo(out);
                 out.flush();
                 channel.force(true);
             }
-            Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
+            // On a full disk, the half that was written would keep it full.
             Files.deleteIfExists(temporary);
         }
     }

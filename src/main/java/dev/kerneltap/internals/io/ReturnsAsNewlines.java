@@ -1,4 +1,4 @@
-package dev.kerneltap.log;
+package dev.kerneltap.internals.io;
 
 import java.io.FilterInputStream;
 import java.io.IOException;
