@@ -1,6 +1,7 @@
 package dev.kerneltap;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +15,7 @@ import java.time.LocalDateTime;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -21,16 +23,20 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.kerneltap");
 
-    private static final String CORE = "log call definition workload engine";
+    private static final String CORE =
+            "log call definition workload engine internals.serving internals.profile internals.cost";
 
-    /** Any package may use these, and they use nothing but {@code failure} and {@code io}. */
-    private static final Set<String> LEAVES = Set.of("failure", "io", "disk", "stats");
+    /** Any package may use these, and they use nothing but each other. */
+    private static final Set<String> LEAVES = Set.of("failure", "disk", "stats", "internals.io");
 
-    /** What each package may use besides. {@code cli} may use everything. */
+    /** What each package, with those below it, may use besides. {@code cli} may use everything. */
     private static final Map<String, String> USES = Map.ofEntries(
             entry("call", "log"),
             entry("workload", "call definition"),
             entry("engine", "log"),
+            entry("internals.serving", CORE),
+            entry("internals.profile", CORE),
+            entry("internals.cost", CORE),
             entry("convert", CORE),
             entry("event", CORE + " avro"),
             entry("streams", CORE + " event"),
@@ -38,14 +44,27 @@ class ArchitectureTest {
             entry("ship", "log definition"),
             entry("report", CORE),
             entry("export", CORE + " report"),
-            entry("embedded", "event streams connect"));
+            entry("embedded", CORE + " convert event streams connect ship"));
+
+    private static final Pattern PACKAGE = Pattern.compile("dev\\.kerneltap\\.((internals\\.)?\\w+)");
 
     private static String packageOf(JavaClass type) {
-        return type.getPackageName().startsWith("dev.kerneltap.")
-                ? type.getPackageName()
-                        .replace("kerneltap.internals", "kerneltap")
-                        .split("\\.", -1)[2]
-                : "";
+        var name = PACKAGE.matcher(type.getPackageName());
+        return name.lookingAt() ? name.group(1) : "";
+    }
+
+    @Test
+    void noPackagesOrSubPackagesFormACycle() {
+        slices().matching("dev.kerneltap.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void aClassNameHasOneMeaning() {
+        assertThat(CLASSES.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     @Test
@@ -53,7 +72,7 @@ class ArchitectureTest {
         Set<String> wrong = new TreeSet<>();
         for (JavaClass type : CLASSES) {
             String from = packageOf(type);
-            Set<String> allowed = new TreeSet<>(LEAVES.contains(from) ? Set.of("failure", "io") : LEAVES);
+            Set<String> allowed = new TreeSet<>(LEAVES);
             allowed.addAll(Set.of(USES.getOrDefault(from, "").split(" ", -1)));
             allowed.addAll(Set.of("", from));
             type.getDirectDependenciesFromSelf().stream()
@@ -68,7 +87,7 @@ class ArchitectureTest {
 
     @Test
     void theCoreKnowsNoKafkaNoAvroAndNoClock() {
-        String[] core = CORE.replaceAll("\\w+", "dev.kerneltap.$0").split(" ", -1);
+        String[] core = CORE.replaceAll("\\S+", "dev.kerneltap.$0..").split(" ", -1);
 
         noClasses()
                 .that()

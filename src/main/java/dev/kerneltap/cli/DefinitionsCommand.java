@@ -3,6 +3,7 @@ package dev.kerneltap.cli;
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.definition.Definition;
 import dev.kerneltap.definition.DefinitionFiles;
+import dev.kerneltap.embedded.internals.Shipping;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.failure.Printable;
 import dev.kerneltap.ship.Publisher;

@@ -8,11 +8,15 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IHelpSectionRenderer;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
@@ -41,9 +45,15 @@ public final class Main {
             "bench-report",
             "replay");
 
+    /** Their operators get Kafka's warnings, unless {@code KERNELTAP_LOG_LEVEL} says otherwise. */
+    private static final List<String> SERVICES = List.of("run", "sink");
+
     private Main() {}
 
     public static void main(String[] args) {
+        if (args.length > 0 && SERVICES.contains(args[0])) {
+            System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+        }
         CommandLine commandLine = commandLine(args)
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true));
@@ -59,6 +69,12 @@ public final class Main {
         for (String name : args.length > 0 && COMMANDS.contains(args[0]) ? List.of(args[0]) : COMMANDS) {
             root.addSubcommand(name, commandClass(name));
         }
+        // Wrapped, an example could not be pasted.
+        Map<String, IHelpSectionRenderer> sections = new HashMap<>(root.getHelpSectionMap());
+        sections.put(
+                UsageMessageSpec.SECTION_KEY_FOOTER,
+                help -> String.join("\n", help.commandSpec().usageMessage().footer()) + "\n");
+        root.setHelpSectionMap(sections);
         return OptionDefaults.install(root, args, System.getenv())
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler(Main::explain)

@@ -1,12 +1,13 @@
 package dev.kerneltap.cli;
 
+import dev.kerneltap.embedded.internals.Operator;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
 /** A progress bar over bytes on standard error. It appears only on a terminal, and only once the work proves long. */
-final class Progress implements AutoCloseable {
+final class Progress implements Operator.Bar {
     /** Java cannot tell whether standard error is a terminal, so the launcher says. */
     private static final boolean TERMINAL = Boolean.getBoolean("kerneltap.terminal");
 
@@ -28,7 +29,8 @@ final class Progress implements AutoCloseable {
         advanceTo(done + bytes);
     }
 
-    void advanceTo(long bytes) {
+    @Override
+    public void advanceTo(long bytes) {
         done = bytes;
         if (bar == null && TERMINAL && System.nanoTime() - started > QUIET_NANOS) {
             bar = new ProgressBarBuilder()

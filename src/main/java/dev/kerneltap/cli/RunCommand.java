@@ -1,5 +1,6 @@
 package dev.kerneltap.cli;
 
+import dev.kerneltap.embedded.internals.InstanceFolder;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.streams.CaptureMetrics;
 import dev.kerneltap.streams.CaptureTopology;
@@ -71,7 +72,7 @@ final class RunCommand implements Callable<Integer> {
         Prefixes prefixes = prefix.prefixes();
         int ledgerCap = cap.cap();
         try (StopSignal stop = new StopSignal();
-                InstanceFolder state = InstanceFolder.take(stateDir);
+                InstanceFolder state = InstanceFolder.take(stateDir, StateHome.folder());
                 MetricsServer metrics = metricsOptions.serve(spec, this::isAlive, this::isReady)) {
             StreamsRunner.checkSettings(cluster);
             Topics.ensure(cluster);
@@ -80,6 +81,7 @@ final class RunCommand implements Callable<Integer> {
                     names, settings, prefixes, ledgerCap, cluster.encoder(), counters, this::warn);
             try (StreamsRunner runner = StreamsRunner.start(topology, cluster, state.path())) {
                 running = runner;
+                metrics.watchStreams(runner);
                 metrics.watchLag(cluster, names.applicationId(), names.logs(), this::warn);
                 watch(runner, cluster, stop);
             }

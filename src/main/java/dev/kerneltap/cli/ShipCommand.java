@@ -2,6 +2,7 @@ package dev.kerneltap.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.kerneltap.embedded.internals.Shipping;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.ship.PositionFile;
 import dev.kerneltap.ship.Shipper;

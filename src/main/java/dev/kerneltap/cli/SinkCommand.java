@@ -2,6 +2,7 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.connect.SinkFolder;
 import dev.kerneltap.embedded.EmbeddedSink;
+import dev.kerneltap.embedded.internals.SinkWatch;
 import dev.kerneltap.event.SchemaRegistry;
 import dev.kerneltap.ship.Shipper;
 import dev.kerneltap.streams.Cluster;

@@ -5,6 +5,7 @@ import dev.kerneltap.connect.SinkState;
 import dev.kerneltap.embedded.DataFolder;
 import dev.kerneltap.embedded.EmbeddedBroker;
 import dev.kerneltap.embedded.Pipeline;
+import dev.kerneltap.embedded.internals.UpRun;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.ship.Sources;
@@ -107,14 +108,14 @@ final class UpCommand implements Callable<Integer> {
         SinkFolder.check(outputDir);
 
         Pipeline.preload();
-        UpRun run = new UpRun(spec, sources, outputDir);
-        try (StopSignal stop = new StopSignal();
+        StopSignal stop = new StopSignal();
+        Terminal terminal = new Terminal(spec.commandLine().getErr(), stop);
+        UpRun run = new UpRun(terminal, sources, outputDir);
+        try (stop;
                 DataFolder folder = DataFolder.open(data);
                 MetricsServer metrics = metricsOptions.serve(spec, run::isAlive, run::isReady);
                 EmbeddedBroker broker = EmbeddedBroker.start(folder.broker(), host, brokerPort)) {
-            spec.commandLine()
-                    .getErr()
-                    .println("Kafka is listening on " + broker.bootstrapServer() + ", with its data in " + data + ".");
+            terminal.tell("Kafka is listening on " + broker.bootstrapServer() + ", with its data in " + data + ".");
             Cluster cluster = Pipeline.cluster(broker.bootstrapServer(), names, settings);
             Topology topology = CaptureTopology.build(
                     names,
@@ -123,8 +124,9 @@ final class UpCommand implements Callable<Integer> {
                     ledgerCap,
                     cluster.encoder(),
                     new CaptureMetrics(metrics.registry()),
-                    run::warn);
-            run.capture(topology, cluster, folder, metrics, stop);
+                    terminal::warn);
+            run.capture(topology, cluster, folder, metrics)
+                    .ifPresent(written -> spec.commandLine().getOut().println(written.line(outputDir)));
         }
         return 0;
     }

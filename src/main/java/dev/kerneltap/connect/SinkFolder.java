@@ -31,7 +31,7 @@ public final class SinkFolder implements Closeable {
     private final Path root;
     private final String source;
     private final InstantSource clock;
-    private final Map<String, WorkloadFile> files = new TreeMap<>();
+    private final Map<String, SinkFile> files = new TreeMap<>();
     private final Map<String, List<String>> leftovers = new TreeMap<>();
     private final Map<Integer, Long> offsets = new TreeMap<>();
 
@@ -74,17 +74,17 @@ public final class SinkFolder implements Closeable {
     }
 
     boolean has(String stem, String uuid) {
-        WorkloadFile file = files.get(stem);
+        SinkFile file = files.get(stem);
         return file != null && file.has(uuid);
     }
 
     void put(String stem, String uuid, byte[] line) {
-        files.computeIfAbsent(stem, absent -> new WorkloadFile(root, stem, List.of()))
+        files.computeIfAbsent(stem, absent -> new SinkFile(root, stem, List.of()))
                 .put(uuid, line);
     }
 
     void remove(String stem, String uuid) {
-        WorkloadFile file = files.get(stem);
+        SinkFile file = files.get(stem);
         if (file != null) {
             file.remove(uuid);
         }
@@ -158,8 +158,8 @@ public final class SinkFolder implements Closeable {
         boolean intact = true;
         for (Map.Entry<String, SinkState.Entry> entry : saved.files().entrySet()) {
             if (FileStems.isSafe(entry.getKey())) {
-                WorkloadFile file =
-                        new WorkloadFile(root, entry.getKey(), entry.getValue().checksums());
+                SinkFile file =
+                        new SinkFile(root, entry.getKey(), entry.getValue().checksums());
                 files.put(entry.getKey(), file);
                 intact &= file.load();
             }
@@ -172,21 +172,21 @@ public final class SinkFolder implements Closeable {
     }
 
     private void writeChanges() throws IOException {
-        List<WorkloadFile> stale = new ArrayList<>();
-        for (Map.Entry<String, WorkloadFile> file : files.entrySet()) {
+        List<SinkFile> stale = new ArrayList<>();
+        for (Map.Entry<String, SinkFile> file : files.entrySet()) {
             if (file.getValue().prepare(leftovers.getOrDefault(file.getKey(), List.of()))) {
                 stale.add(file.getValue());
             }
         }
         if (!stale.isEmpty()) {
             save(saved.offsets());
-            for (WorkloadFile file : stale) {
+            for (SinkFile file : stale) {
                 file.write(root.resolve(SinkState.FOLDER).resolve("draft"));
             }
             lastWrite = clock.millis();
         }
         leftovers.keySet().removeIf(files::containsKey);
-        files.values().removeIf(WorkloadFile::isEmpty);
+        files.values().removeIf(SinkFile::isEmpty);
         save(offsets);
     }
 

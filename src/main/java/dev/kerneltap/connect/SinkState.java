@@ -53,7 +53,7 @@ public record SinkState(
     public List<String> obstacles(Path outputDir) {
         return files.entrySet().stream()
                 .filter(file -> file.getValue().blocked())
-                .map(file -> obstacle(WorkloadFile.path(outputDir, file.getKey())))
+                .map(file -> obstacle(SinkFile.path(outputDir, file.getKey())))
                 .toList();
     }
 

@@ -78,6 +78,10 @@ public final class Pipeline implements AutoCloseable {
         }
     }
 
+    public StreamsRunner streams() {
+        return streams;
+    }
+
     public EmbeddedSink sink() {
         return sink;
     }

@@ -3,34 +3,49 @@ package dev.kerneltap.streams;
 import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.streams.internals.assembly.CaptureProcessor;
+import dev.kerneltap.streams.internals.assembly.SavedLog;
+import dev.kerneltap.streams.internals.catalog.DefinitionProcessor;
+import dev.kerneltap.streams.internals.catalog.LiveCatalog;
+import dev.kerneltap.streams.internals.ledger.Ledger;
+import dev.kerneltap.streams.internals.ledger.SumProcessor;
+import dev.kerneltap.streams.internals.stage.CacheSizes;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.Output;
+import dev.kerneltap.streams.internals.stage.Warnings;
+import dev.kerneltap.streams.internals.state.CommitHooks;
 import dev.kerneltap.workload.MatchSettings;
 import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Branched;
+import org.apache.kafka.streams.kstream.BranchedKStream;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.Repartitioned;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 
 /**
- * The graph, top to bottom as the data flows. Its names are those of users' changelog and repartition topics, so they
- * never change, and no setting changes its shape.
+ * The graph, top to bottom as the data flows. Its names are those of users' changelog and repartition topics, and the
+ * order of its stages gives the ids of their tasks, so neither ever changes. No setting changes its shape.
  */
 public final class CaptureTopology {
     /** How many distinct calls the ledger keeps for each API and partition before it turns to size classes. */
     public static final int DEFAULT_CAP = 10_000;
 
-    static final String DEFINITIONS = "definitions";
-    static final String BLOCKS = "blocks";
-    static final String LEDGER = "ledger";
-    static final String SUMS = "sums";
-    static final String SIGNED_COUNTS = "signed-counts";
-
     private static final Serde<byte[]> BYTES = Serdes.ByteArray();
+
+    /** Outputs are only ever written. */
+    private static final Serde<Output> OUTPUT = Serdes.serdeFrom((topic, output) -> output.bytes(), (topic, bytes) -> {
+        throw new UnsupportedOperationException();
+    });
 
     private CaptureTopology() {}
 
@@ -43,54 +58,81 @@ public final class CaptureTopology {
             EventEncoder encoder,
             CaptureMetrics metrics,
             Consumer<String> warnings) {
-        CaptureSettings settings = new CaptureSettings(prefixes, cap, encoder, metrics, new Warnings(warnings));
+        CaptureSettings settings =
+                new CaptureSettings(prefixes, cap, CacheSizes.DEFAULT, encoder, metrics, new Warnings(warnings));
         LiveCatalog catalog = new LiveCatalog(matching);
         StreamsBuilder builder = new StreamsBuilder();
 
         // Any call may need any definition, so every instance has them all.
         builder.addGlobalStore(
-                Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(DEFINITIONS), Serdes.Bytes(), BYTES),
+                Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(LiveCatalog.STORE), Serdes.Bytes(), BYTES),
                 names.definitions(),
                 source("read-definitions", Serdes.Bytes()),
                 () -> new DefinitionProcessor(catalog, settings));
 
-        // The hook writes these two once for each commit. A cache on either would lose what it writes.
-        CommitHooks hooks = new CommitHooks();
+        // Keyed by log, so one task sees each log whole and in order. The hook writes both stores once for each commit.
+        CommitHooks hooks = new CommitHooks("commit-hook");
         builder.addStateStore(hooks.storeBuilder());
         builder.addStateStore(Stores.windowStoreBuilder(
-                Stores.persistentWindowStore(BLOCKS, SavedLog.RETENTION, SavedLog.WINDOW, false),
+                Stores.persistentWindowStore(SavedLog.STORE, SavedLog.RETENTION, SavedLog.WINDOW, false),
                 Serdes.Bytes(),
                 BYTES));
-        builder.addStateStore(
-                Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(LEDGER), Serdes.Bytes(), BYTES));
-
-        builder.addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(SUMS), Serdes.Bytes(), BYTES));
-
-        // Keyed by log, so one task sees each log whole and in order. The processor names the child for each output.
-        KStream<byte[], byte[]> captured = builder.stream(names.logs(), source("read-logs", BYTES))
+        builder.addStateStore(store(Ledger.STORE));
+        BranchedKStream<byte[], Output> outputs = builder.stream(names.logs(), source("read-logs", BYTES))
                 .process(
                         () -> new CaptureProcessor(catalog, hooks, settings),
                         Named.as("capture"),
-                        BLOCKS,
-                        LEDGER,
-                        CommitHooks.STORE);
-        for (EventTopic topic : EventTopic.values()) {
-            if (topic != EventTopic.UNIQUE) {
-                captured.to(names.of(topic), sink(topic));
-            }
-        }
+                        SavedLog.STORE,
+                        Ledger.STORE,
+                        hooks.name())
+                .split(Named.as("pick-"));
+
+        // An output takes the first branch that fits it, so the commonest come first.
+        write(outputs, EventTopic.MATCHED, names);
+        write(outputs, EventTopic.RAW, names);
+        write(outputs, EventTopic.SIGNATURES, names);
+        write(outputs, EventTopic.REJECTED, names);
+        write(outputs, EventTopic.STEPS, names);
+        write(outputs, EventTopic.SPEC_DECODE, names);
 
         // Keyed by workload, since many logs give the same one. Only changes of count cross the shuffle, about one for
         // each row and second, so the commonest workload is no hotter a key than the rarest.
-        captured.filter((workload, change) -> true, Named.as(SIGNED_COUNTS))
-                .repartition(Repartitioned.with(BYTES, BYTES).withName("counts"))
-                .process(() -> new SumProcessor(encoder), Named.as("sum"), SUMS)
-                .to(names.unique(), sink(EventTopic.UNIQUE));
+        builder.addStateStore(store(SumProcessor.STORE));
+        shuffle(
+                outputs,
+                Output.CountChange.class,
+                "counts",
+                changes -> changes.process(() -> new SumProcessor(encoder), Named.as("sum"), SumProcessor.STORE)
+                        .to(names.unique(), sink(EventTopic.UNIQUE, BYTES)));
+
+        outputs.noDefaultBranch();
         return builder.build();
     }
 
-    static String sinkName(EventTopic topic) {
-        return "write-" + topic.suffix();
+    /** The edge from the events of one topic to that topic. */
+    private static void write(BranchedKStream<byte[], Output> outputs, EventTopic topic, TopicNames names) {
+        outputs.branch(
+                (key, output) -> output instanceof Output.Event event && event.topic() == topic,
+                Branched.withConsumer(events -> events.to(names.of(topic), sink(topic, OUTPUT)), topic.suffix()));
+    }
+
+    /** The edge from one kind of output, through the repartition topic {@code name}, to the stage that takes it. */
+    private static void shuffle(
+            BranchedKStream<byte[], Output> outputs,
+            Class<? extends Output> kind,
+            String name,
+            Consumer<KStream<byte[], byte[]>> stage) {
+        outputs.branch(
+                (key, output) -> kind.isInstance(output),
+                Branched.withConsumer(
+                        picked -> stage.accept(picked.mapValues(Output::bytes, Named.as("encode-" + name))
+                                .repartition(Repartitioned.with(BYTES, BYTES).withName(name))),
+                        name));
+    }
+
+    /** It has no cache, which would lose what a commit hook writes. */
+    private static StoreBuilder<KeyValueStore<Bytes, byte[]>> store(String name) {
+        return Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(name), Serdes.Bytes(), BYTES);
     }
 
     /** The default extractor throws at a record with no timestamp. */
@@ -100,7 +142,7 @@ public final class CaptureTopology {
                 .withName(name);
     }
 
-    private static Produced<byte[], byte[]> sink(EventTopic topic) {
-        return Produced.with(BYTES, BYTES).withName(sinkName(topic));
+    private static <V> Produced<byte[], V> sink(EventTopic topic, Serde<V> values) {
+        return Produced.with(BYTES, values).withName("write-" + topic.suffix());
     }
 }

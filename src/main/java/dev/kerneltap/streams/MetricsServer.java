@@ -8,16 +8,19 @@ import dev.kerneltap.failure.Failure;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.kafka.KafkaStreamsMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +32,7 @@ public final class MetricsServer implements AutoCloseable {
     /** A thread for each request, so that a client that stalls cannot keep a probe waiting. */
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    private final List<GroupLag> lags = new CopyOnWriteArrayList<>();
+    private final List<Runnable> closers = new CopyOnWriteArrayList<>();
 
     private MetricsServer(MeterRegistry registry, @Nullable HttpServer http) {
         this.registry = registry;
@@ -95,7 +98,7 @@ public final class MetricsServer implements AutoCloseable {
     /** The same, with a warning whenever they stop answering, which is given even if no port is open. */
     public void watchLag(Cluster cluster, String group, String topic, Consumer<String> warnings) {
         GroupLag lag = new GroupLag(cluster, group, topic, warnings);
-        lags.add(lag);
+        closers.add(lag::close);
         Gauge.builder("kerneltap.lag.records", lag::records)
                 .description("Records that the whole consumer group has yet to commit")
                 .tag("topic", topic)
@@ -105,9 +108,21 @@ public final class MetricsServer implements AutoCloseable {
                 .register(registry);
     }
 
+    /** Publishes Kafka Streams' own metrics and its clients'. They come and go with its threads and tasks. */
+    public void watchStreams(StreamsRunner runner) {
+        if (http != null) {
+            ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+            closers.add(timer::shutdownNow);
+            KafkaStreamsMetrics metrics =
+                    new KafkaStreamsMetrics(runner.streams(), List.of(), timer, Duration.ofSeconds(10));
+            metrics.bindTo(registry);
+            closers.add(metrics::close);
+        }
+    }
+
     @Override
     public void close() {
-        lags.forEach(GroupLag::close);
+        closers.forEach(Runnable::run);
         if (http != null) {
             http.stop(0);
         }

@@ -11,9 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,16 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record PublishedDefinition(ByteBuffer key, @Nullable Definition definition) {
     public static List<PublishedDefinition> all(Cluster cluster, Consumer<String> warnings) {
-        Map<ByteBuffer, byte[]> values = new TreeMap<>();
-        try (TopicReader reader = new TopicReader(cluster, cluster.names().definitions())) {
-            while (!reader.caughtUp()) {
-                for (ConsumerRecord<byte[], byte[]> record : reader.poll()) {
-                    if (record.key() != null) {
-                        values.compute(ByteBuffer.wrap(record.key()), (key, old) -> record.value());
-                    }
-                }
-            }
-        }
+        Map<ByteBuffer, byte[]> values =
+                TopicReader.latest(cluster, cluster.names().definitions(), ByteBuffer::wrap);
         List<PublishedDefinition> all = new ArrayList<>();
         values.forEach((key, value) -> {
             try {

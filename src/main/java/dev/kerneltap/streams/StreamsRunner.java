@@ -74,7 +74,8 @@ public final class StreamsRunner implements AutoCloseable {
         StreamsRunner runner;
         try {
             Files.createDirectories(folder);
-            runner = new StreamsRunner(cluster, new KafkaStreams(topology, new StreamsConfig(settings)));
+            runner = new StreamsRunner(
+                    cluster, new KafkaStreams(topology, new StreamsConfig(settings), new GuardedClients()));
         } catch (IOException | ProcessorStateException e) {
             throw Failure.of("cannot keep state in " + stateDir + "; give --state-dir a writable folder", e);
         } catch (KafkaException e) {
@@ -87,6 +88,10 @@ public final class StreamsRunner implements AutoCloseable {
             throw runner.explain(e);
         }
         return runner;
+    }
+
+    KafkaStreams streams() {
+        return streams;
     }
 
     /** False only after a fatal error: a rebalance, a restore or a broker that is down is no reason to restart. */

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -57,12 +58,16 @@ public final class TopicReader implements AutoCloseable {
 
     /** The current content of a compacted topic: each key's last value, with deleted keys left out. */
     public static Map<String, byte[]> latest(Cluster cluster, String topic) {
-        Map<String, byte[]> values = new TreeMap<>();
+        return latest(cluster, topic, key -> new String(key, UTF_8));
+    }
+
+    static <K extends Comparable<K>> Map<K, byte[]> latest(Cluster cluster, String topic, Function<byte[], K> keys) {
+        Map<K, byte[]> values = new TreeMap<>();
         try (TopicReader reader = new TopicReader(cluster, topic)) {
             while (!reader.caughtUp()) {
                 for (ConsumerRecord<byte[], byte[]> record : reader.poll()) {
                     if (record.key() != null) {
-                        values.compute(new String(record.key(), UTF_8), (key, old) -> record.value());
+                        values.compute(keys.apply(record.key()), (key, old) -> record.value());
                     }
                 }
             }

@@ -1,4 +1,4 @@
-/** The Kafka Streams application: its topology, processors, ledger, topics, settings and health. */
+/** The Kafka Streams application's topology, topics, settings and health. Its stages are under {@code internals}. */
 @NullMarked
 package dev.kerneltap.streams;
 

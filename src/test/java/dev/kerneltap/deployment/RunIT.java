@@ -50,6 +50,8 @@ class RunIT {
             assertThat(metrics.sum("kerneltap_lines_total"))
                     .isEqualTo(Files.readAllLines(Sample.LOG).size());
 
+            await().atMost(Kerneltap.PATIENCE).until(() -> metrics.sum("kafka_stream_thread_commit_total") > 0);
+
             assertThat(run.stop()).isZero();
             String group = capture.cluster().names().applicationId();
             assertThat(admin.describeClassicGroups(List.of(group))
@@ -119,7 +121,7 @@ class RunIT {
                 awaitMetric("kerneltap_kafka_up", 1);
             }
 
-            run.awaitErr("warning: cannot reach a Kafka broker");
+            run.awaitErr("warning: cannot reach a Kafka broker").awaitErr("WARN org.apache.kafka.");
             awaitMetric("kerneltap_kafka_up", 0);
             assertThat(metrics.get("/livez").statusCode()).isEqualTo(200);
 

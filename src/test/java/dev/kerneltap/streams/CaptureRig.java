@@ -11,6 +11,17 @@ import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.LedgerRecord;
 import dev.kerneltap.log.Chunk;
 import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.streams.internals.assembly.CaptureProcessor;
+import dev.kerneltap.streams.internals.assembly.SavedLog;
+import dev.kerneltap.streams.internals.catalog.DefinitionProcessor;
+import dev.kerneltap.streams.internals.catalog.LiveCatalog;
+import dev.kerneltap.streams.internals.ledger.Ledger;
+import dev.kerneltap.streams.internals.ledger.SumProcessor;
+import dev.kerneltap.streams.internals.stage.CacheSizes;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.Output;
+import dev.kerneltap.streams.internals.stage.Warnings;
+import dev.kerneltap.streams.internals.state.CommitHooks;
 import dev.kerneltap.workload.MatchSettings;
 import dev.kerneltap.workload.WorkloadLine;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -20,6 +31,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Random;
 import java.util.TreeMap;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -39,17 +51,19 @@ import org.apache.kafka.streams.state.WindowStore;
  */
 final class CaptureRig {
     static final int PARTITIONS = 3;
+    static final long CALL_PATIENCE_MILLIS = 2_000;
+    static final long DAMAGE_PATIENCE_MILLIS = 15_000;
 
     final List<String> warnings = new ArrayList<>();
 
     private final EventDecoder decoder = new EventDecoder(null);
     private final LiveCatalog catalog = new LiveCatalog(MatchSettings.defaults());
-    private final CommitHooks hooks = new CommitHooks();
+    private final CommitHooks hooks = new CommitHooks("commit-hook");
     private final CaptureSettings settings;
-    private final KeyValueStore<Bytes, byte[]> definitions = keyValueStore(CaptureTopology.DEFINITIONS);
+    private final KeyValueStore<Bytes, byte[]> definitions = keyValueStore(LiveCatalog.STORE);
     private final DefinitionProcessor definitionProcessor;
     private final MockProcessorContext<byte[], byte[]> sumContext = new MockProcessorContext<>();
-    private final KeyValueStore<Bytes, byte[]> sums = keyValueStore(CaptureTopology.SUMS);
+    private final KeyValueStore<Bytes, byte[]> sums = keyValueStore(SumProcessor.STORE);
     private final SumProcessor sum;
     private final List<Task> tasks = new ArrayList<>();
     private final Map<EventTopic, List<byte[]>> events = new EnumMap<>(EventTopic.class);
@@ -63,9 +77,26 @@ final class CaptureRig {
     }
 
     CaptureRig(int cap) {
+        this(cap, CacheSizes.DEFAULT);
+    }
+
+    /** A rig whose caches hold a few rows and one or two logs. */
+    static CaptureRig cramped(Random random) {
+        return new CaptureRig(
+                CaptureTopology.DEFAULT_CAP,
+                new CacheSizes(
+                        random.nextInt(30_000),
+                        1 + random.nextInt(4),
+                        random.nextInt(40_000),
+                        random.nextInt(20_000),
+                        64 + random.nextInt(2_000)));
+    }
+
+    CaptureRig(int cap, CacheSizes caches) {
         settings = new CaptureSettings(
                 Prefixes.KNOWN,
                 cap,
+                caches,
                 EventEncoder.singleObject(),
                 new CaptureMetrics(new SimpleMeterRegistry()),
                 new Warnings(warnings::add));
@@ -83,16 +114,16 @@ final class CaptureRig {
     }
 
     private final class Task {
-        final MockProcessorContext<byte[], byte[]> context;
-        final KeyValueStore<Bytes, byte[]> ledger = keyValueStore(CaptureTopology.LEDGER);
+        final MockProcessorContext<byte[], Output> context;
+        final KeyValueStore<Bytes, byte[]> ledger = keyValueStore(Ledger.STORE);
         final WindowStore<Bytes, byte[]> blocks = Stores.inMemoryWindowStore(
-                        CaptureTopology.BLOCKS, SavedLog.RETENTION, SavedLog.WINDOW, false)
+                        SavedLog.STORE, SavedLog.RETENTION, SavedLog.WINDOW, false)
                 .get();
         CaptureProcessor processor;
         long offset;
 
         /** Stands for the cache in front of {@link #underCache}. */
-        final KeyValueStore<Bytes, byte[]> tokens = keyValueStore(CommitHooks.STORE);
+        final KeyValueStore<Bytes, byte[]> tokens = keyValueStore(hooks.name());
 
         final KeyValueStore<Bytes, byte[]> underCache = hooks.get();
 
@@ -129,10 +160,7 @@ final class CaptureRig {
 
         void deliver() {
             for (var forward : context.forwarded()) {
-                route(
-                        forward.childName().orElseThrow(),
-                        forward.record().key(),
-                        forward.record().value());
+                route(forward.record().key(), forward.record().value());
             }
             context.resetForwards();
         }
@@ -146,21 +174,18 @@ final class CaptureRig {
         store.init(context.getStateStoreContext(), store);
     }
 
-    private void route(String child, byte[] key, byte[] value) {
-        if (child.equals(CaptureTopology.SIGNED_COUNTS)) {
+    private void route(byte[] key, Output output) {
+        byte[] value = output.bytes();
+        if (!(output instanceof Output.Event event)) {
             sum.process(new Record<>(key, value, wallClock));
             Record<? extends byte[], ? extends byte[]> total =
                     sumContext.forwarded().get(0).record();
             unique.compute(new String(key, UTF_8), (name, before) -> total.value());
             sumContext.resetForwards();
-        } else if (child.equals(CaptureTopology.sinkName(EventTopic.SIGNATURES))) {
+        } else if (event.topic() == EventTopic.SIGNATURES) {
             signatures.compute(new String(key, UTF_8), (name, before) -> value);
         } else {
-            EventTopic topic = Arrays.stream(EventTopic.values())
-                    .filter(candidate -> CaptureTopology.sinkName(candidate).equals(child))
-                    .findFirst()
-                    .orElseThrow();
-            events.computeIfAbsent(topic, absent -> new ArrayList<>()).add(value);
+            events.computeIfAbsent(event.topic(), absent -> new ArrayList<>()).add(value);
         }
     }
 
@@ -231,7 +256,7 @@ final class CaptureRig {
 
     /** Waits out every log's silence, and settles. */
     void finish() {
-        pass(LogStreams.DAMAGE_PATIENCE_MILLIS + 10_000);
+        pass(DAMAGE_PATIENCE_MILLIS + 10_000);
         settle();
     }
 

@@ -8,6 +8,7 @@ import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.streams.internals.stage.CacheSizes;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.workload.MatchSettings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -29,6 +30,8 @@ import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The wiring. What the processors do is tested on {@link CaptureRig}. */
 class CaptureTopologyTest {
@@ -53,6 +56,12 @@ class CaptureTopologyTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void everyTopicOfEventsIsWritten(EventTopic topic) {
+        assertThat(topology.describe().toString()).contains("(topic: " + NAMES.of(topic) + ")");
+    }
+
     @Test
     void linesBecomeEventsAndWorkloadsAndALateDefinitionMovesThem(@TempDir Path state) {
         Properties config = new Properties();
@@ -63,7 +72,7 @@ class CaptureTopologyTest {
             send(driver, NAMES.logs(), "pod-1", call + call + "arg[0]:");
             send(driver, NAMES.definitions(), "norm", Logs.definition("norm", 64, "bfloat16"));
             send(driver, NAMES.logs(), "pod-2", call.replaceAll("(?m)^", "(Worker pid=7) "));
-            for (int tick = 0; tick < LedgerStore.SLICES; tick++) {
+            for (int tick = 0; tick < CacheSizes.DEFAULT.ledgerSlices(); tick++) {
                 driver.advanceWallClockTime(Duration.ofMillis(100));
             }
 

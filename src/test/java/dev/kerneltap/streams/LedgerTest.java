@@ -8,8 +8,11 @@ import dev.kerneltap.avro.CallEvent;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.workload.Outcome;
+import java.util.Random;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LedgerTest {
     private CaptureRig rig = new CaptureRig();
@@ -103,6 +106,31 @@ class LedgerTest {
 
         assertThat(rig.rows()).hasSize(8);
         assertThat(rig.totals().capped()).isEqualTo(12);
+    }
+
+    /** Matching one resident again can push another off the heap, which publishes it in the middle of the sweep. */
+    @ParameterizedTest
+    @ValueSource(longs = {0, 1, 2, 3, 4, 5, 6, 7})
+    void everyCallCountsOnceWhileSweepsAndEvictionsInterleave(long seed) {
+        Random random = new Random(seed);
+        rig = CaptureRig.cramped(random);
+        long calls = 0;
+        for (int round = 0; round < 150; round++) {
+            // Outcomes of different weights, so that an account can outgrow its place.
+            rig.define(
+                    "norm",
+                    random.nextInt(3) == 0
+                            ? null
+                            : Logs.definition("n".repeat(1 + random.nextInt(150)), 64, "bfloat16"));
+            for (int i = random.nextInt(12); i > 0; i--, calls++) {
+                call("a", 1 + random.nextInt(10), "bfloat16");
+            }
+            rig.settle();
+            assertThat(rig.callsByFile().values().stream()
+                            .mapToLong(Long::longValue)
+                            .sum())
+                    .isEqualTo(calls);
+        }
     }
 
     @Test

@@ -43,7 +43,7 @@ class OraclePropertyTest {
     @MethodSource("seeds")
     void theStreamEndsAsConvertDoes(long seed) throws IOException {
         Random random = new Random(seed);
-        CaptureRig rig = new CaptureRig();
+        CaptureRig rig = seed % 3 == 0 ? new CaptureRig() : CaptureRig.cramped(random);
         Map<String, String> defined = new TreeMap<>();
         List<String> definitions = definitionsAndRivals();
         List<Shipper> shippers = new ArrayList<>();

@@ -8,6 +8,7 @@ import dev.kerneltap.avro.CallEvent;
 import dev.kerneltap.avro.RejectedInput;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.log.Damage;
+import dev.kerneltap.streams.internals.assembly.SavedLog;
 import dev.kerneltap.testing.Logs;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,7 +35,7 @@ class SilenceTest {
     @Test
     void theCallThatCrashedItsProcessIsEmittedOnceTheLogIsSilent() {
         rig.sendLines("log", CALL.substring(0, OUTPUT));
-        rig.pass(LogStreams.CALL_PATIENCE_MILLIS - 1);
+        rig.pass(CaptureRig.CALL_PATIENCE_MILLIS - 1);
         assertThat(matched()).isEmpty();
 
         rig.pass(1);
@@ -83,7 +84,7 @@ class SilenceTest {
     @Test
     void aBlockThatStopsInsideAValueIsRejectedOnlyAfterALongSilenceAndCanStillGoOn() {
         rig.sendLines("log", CALL.substring(0, INSIDE_VALUE));
-        rig.pass(LogStreams.DAMAGE_PATIENCE_MILLIS - 1);
+        rig.pass(CaptureRig.DAMAGE_PATIENCE_MILLIS - 1);
         assertThat(rig.events(EventTopic.REJECTED, RejectedInput.class)).isEmpty();
 
         rig.finish();

@@ -1,0 +1,47 @@
+package dev.kerneltap.embedded.internals;
+
+import dev.kerneltap.connect.SinkState;
+import dev.kerneltap.ship.Destination;
+import dev.kerneltap.streams.Cluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** What the commands that publish have in common. */
+public final class Shipping {
+    private Shipping() {}
+
+    public static Destination destination(Cluster cluster) {
+        return new Destination(
+                cluster.producer(), cluster.names().logs(), cluster.names().definitions(), cluster::explain);
+    }
+
+    /** Tells kerneltap's own files, which a folder or a glob of logs may hold: any sink's, and those in {@code own}. */
+    public static Predicate<Path> ownFiles(List<Path> own) throws IOException {
+        List<Path> places = new ArrayList<>();
+        for (Path place : own) {
+            places.add(inRealFolder(place));
+            if (Files.isDirectory(place)) {
+                places.add(place.toRealPath());
+            }
+        }
+        return file -> {
+            try {
+                Path real = inRealFolder(file);
+                return places.stream().anyMatch(real::startsWith)
+                        || real.toString().contains("/" + SinkState.FOLDER + "/")
+                        || (real.toString().endsWith(".jsonl") && Files.exists(real.resolveSibling(SinkState.FOLDER)));
+            } catch (IOException goneMeanwhile) {
+                return true;
+            }
+        };
+    }
+
+    private static Path inRealFolder(Path file) throws IOException {
+        Path folder = file.toAbsolutePath().getParent();
+        return folder == null ? file : folder.toRealPath().resolve(file.getFileName());
+    }
+}

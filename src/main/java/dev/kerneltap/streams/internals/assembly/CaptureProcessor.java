@@ -1,0 +1,188 @@
+package dev.kerneltap.streams.internals.assembly;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.kerneltap.call.Site;
+import dev.kerneltap.event.LedgerRecord;
+import dev.kerneltap.log.Chunk;
+import dev.kerneltap.log.Damage;
+import dev.kerneltap.log.Delivery;
+import dev.kerneltap.streams.internals.catalog.LiveCatalog;
+import dev.kerneltap.streams.internals.ledger.Ledger;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.Output;
+import dev.kerneltap.streams.internals.stage.Outputs;
+import dev.kerneltap.streams.internals.state.CommitHooks;
+import dev.kerneltap.streams.internals.state.TextKeyedStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one partition of {@code logs}: it hands each record to its log, and gives the ledger time to settle. What a
+ * record or a tick changes stays on the heap until the commit, when the hook stores it. {@link #init} builds everything
+ * anew, because a task whose transaction was aborted comes back with the same processor.
+ */
+public final class CaptureProcessor implements Processor<byte[], byte[], byte[], Output> {
+    private static final long PUBLISH_MILLIS = 1_000;
+
+    /** What a tick may spend on the ledger while records are waiting, and while none are. */
+    private static final Duration BUSY_BUDGET = Duration.ofMillis(10);
+
+    private static final Duration QUIET_BUDGET = Duration.ofMillis(80);
+
+    /** A task that is this far behind may be waiting for a fetch, so its wait counts as silence only after as long. */
+    private static final long LAG_MILLIS = 5_000;
+
+    private static final int EXCERPT = 1024;
+    private static final byte[] EMPTY = {};
+
+    private final LiveCatalog catalog;
+    private final CommitHooks hooks;
+    private final CaptureSettings settings;
+    private ProcessorContext<byte[], Output> context;
+    private KeyValueStore<Bytes, byte[]> definitions;
+    private TaskTally tally;
+    private Outputs outputs;
+    private Ledger ledger;
+    private Recorder recorder;
+    private LogStreams logs;
+    private CommitHooks.@Nullable Hook hook;
+    private LedgerRecord.@Nullable TaskRow reported;
+    private StreamId lastLog = new StreamId(EMPTY, "");
+    private long lastRecordAt;
+    private long publishedAt;
+    private boolean busy;
+
+    public CaptureProcessor(LiveCatalog catalog, CommitHooks hooks, CaptureSettings settings) {
+        this.catalog = catalog;
+        this.hooks = hooks;
+        this.settings = settings;
+    }
+
+    @Override
+    public void init(ProcessorContext<byte[], Output> context) {
+        this.context = context;
+        definitions = context.getStateStore(LiveCatalog.STORE);
+        TextKeyedStore store = new TextKeyedStore(context.getStateStore(Ledger.STORE));
+        tally = new TaskTally(store);
+        outputs = new Outputs(context, settings.encoder(), tally::time);
+        ledger = new Ledger(store, catalog.current(definitions).matcher(), settings, outputs);
+        recorder = new Recorder(settings, ledger, tally, outputs);
+        logs = new LogStreams(context.getStateStore(SavedLog.STORE), store, settings, recorder, tally);
+        hook = hooks.attach(context, this::save);
+        reported = null;
+        lastRecordAt = context.currentSystemTimeMs();
+        context.schedule(Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+        long offset = context.recordMetadata().orElseThrow().offset();
+        busy = true;
+        lastRecordAt = context.currentSystemTimeMs();
+        logs.approach(offset);
+        tally.reached(offset, record.timestamp());
+        ledger.matchWith(catalog.current(definitions).matcher());
+        read(record, record.value() == null ? EMPTY : record.value(), offset);
+        requireNonNull(hook).arm();
+    }
+
+    private void save() {
+        logs.save();
+        ledger.save();
+        tally.save();
+    }
+
+    /** Streams also closes a processor whose {@link #init} has failed. */
+    @Override
+    public void close() {
+        if (hook != null) {
+            hook.close();
+        }
+    }
+
+    private void read(Record<byte[], byte[]> record, byte[] value, long offset) {
+        byte[] key = record.key();
+        Header position = record.headers().lastHeader(Chunk.OFFSET);
+        boolean closing = record.headers().lastHeader(Chunk.END) != null;
+        if (position == null && Delivery.isOtlpProtobuf(value)) {
+            refuse(Damage.OTLP_PROTOBUF, key, value, offset);
+        } else if (key == null) {
+            refuse(Damage.NO_KEY, null, value, offset);
+        } else if (position != null || closing) {
+            StreamId id = new StreamId(key, "");
+            long generation = Math.max(0, number(record.headers().lastHeader(Chunk.GENERATION)));
+            logs.read(id, Delivery.chunk(number(position), generation, value), offset);
+            if (closing) {
+                logs.close(id);
+            }
+        } else {
+            for (Delivery delivery : Delivery.unwrap(value)) {
+                lastLog = lastLog.or(key, delivery.path());
+                logs.read(lastLog, delivery, offset);
+            }
+        }
+    }
+
+    private void refuse(Damage damage, byte @Nullable [] key, byte[] value, long offset) {
+        byte[] excerpt = Arrays.copyOf(value, Math.min(value.length, EXCERPT));
+        recorder.rejected(
+                EventSource.ofRecord(key, outputs.partition()), damage, new Site(offset, "", 0, null), excerpt, null);
+    }
+
+    /** The header's decimal value, or -1. */
+    private static long number(@Nullable Header header) {
+        try {
+            return header == null || header.value() == null ? -1 : Long.parseLong(new String(header.value(), US_ASCII));
+        } catch (NumberFormatException notOurs) {
+            return -1;
+        }
+    }
+
+    private void tick(long now) {
+        boolean quiet = !busy;
+        busy = false;
+        recorder.reportLines();
+        LiveCatalog.Edition edition = catalog.current(definitions);
+        ledger.matchWith(edition.matcher());
+
+        // Silence is stream time, plus the wall time for which the task has had nothing to read. Lag adds to neither.
+        long waited = now - lastRecordAt - (lastRecordAt - tally.time() > LAG_MILLIS ? LAG_MILLIS : 0);
+        logs.concludeSilent(tally.time() + Math.max(0, waited));
+
+        long deadline = System.nanoTime() + (quiet ? QUIET_BUDGET : BUSY_BUDGET).toNanos();
+        BooleanSupplier hasTime = () -> System.nanoTime() - deadline < 0;
+        ledger.sweep(hasTime);
+        if (quiet || now - publishedAt >= PUBLISH_MILLIS) {
+            ledger.publish(hasTime);
+            publishedAt = ledger.isPublished() ? now : publishedAt;
+            report(edition.catalogDigest(), quiet);
+        }
+        requireNonNull(hook).arm();
+    }
+
+    private void report(String catalogDigest, boolean quiet) {
+        boolean settled = ledger.isPublished() && ledger.isSwept();
+        LedgerRecord.TaskRow row = new LedgerRecord.TaskRow(
+                outputs.partition(), tally.totals(), tally.nextOffset(), catalogDigest, settled);
+        if (!row.equals(reported)) {
+            reported = row;
+            outputs.publish(row);
+            if (quiet && settled) {
+                // Nothing is gained by waiting out the commit interval.
+                context.commit();
+            }
+        }
+    }
+}

@@ -1,0 +1,242 @@
+package dev.kerneltap.streams.internals.assembly;
+
+import dev.kerneltap.call.Repeats;
+import dev.kerneltap.log.Delivery;
+import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.log.StateReader;
+import dev.kerneltap.streams.internals.stage.CacheSizes;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.state.StoredFormat;
+import dev.kerneltap.streams.internals.state.TextKeyedStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.state.WindowStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The logs of one task. Those in use stay on the heap, and after {@link #save} the store has them all as they are here.
+ * A log that has been written to since it was last concluded is listed in the ledger's store, so that its last call is
+ * not forgotten if the task moves before the log falls silent.
+ */
+final class LogStreams {
+    /** After this silence, a block that stops between values counts as a call. */
+    static final long CALL_PATIENCE_MILLIS = 2_000;
+
+    /** Shippers do stop inside a value, between two flushes, so calling that damage takes longer. */
+    static final long DAMAGE_PATIENCE_MILLIS = 15_000;
+
+    /** Starts the keys of the list, which go on with a log's digest. */
+    private static final String LISTED = "U";
+
+    private static final StoredFormat LISTED_FORMAT = new StoredFormat("name of a log", 1);
+
+    /** How many bare lines that carry nothing a log with pages can lack at the end of its partition. */
+    private static final int MAX_UNSTORED_LINES = 16;
+
+    private static final class Resident {
+        final LogStream stream;
+        final SavedLog saved;
+        long lastWritten;
+        int weight;
+
+        @Nullable
+        Unconcluded unconcluded;
+
+        Resident(LogStream stream, SavedLog saved) {
+            this.stream = stream;
+            this.saved = saved;
+            this.lastWritten = saved.time();
+        }
+    }
+
+    private static final class Unconcluded {
+        long lastWritten;
+        long patience = CALL_PATIENCE_MILLIS;
+    }
+
+    private final WindowStore<Bytes, byte[]> blocks;
+    private final TextKeyedStore list;
+    private final Prefixes prefixes;
+    private final CacheSizes sizes;
+    private final Recorder recorder;
+    private final TaskTally tally;
+    private final Map<StreamId, Resident> residents = new LinkedHashMap<>(16, 0.75f, true);
+    private final Set<Resident> unsaved = new LinkedHashSet<>();
+    private final Map<StreamId, Unconcluded> unconcluded = new HashMap<>();
+    private final Repeats repeats = new Repeats();
+    private @Nullable Resident last;
+
+    /** Until the task's first record, the log with pages that its former owner read last, if there is one. */
+    private @Nullable StreamId readLast;
+
+    private long residentBytes;
+    private long unsavedBytes;
+
+    LogStreams(
+            WindowStore<Bytes, byte[]> blocks,
+            TextKeyedStore list,
+            CaptureSettings settings,
+            Recorder recorder,
+            TaskTally tally) {
+        this.blocks = blocks;
+        this.list = list;
+        this.prefixes = settings.prefixes();
+        this.sizes = settings.caches();
+        this.recorder = recorder;
+        this.tally = tally;
+        List<StreamId> listed = new ArrayList<>();
+        list.scan(LISTED, LISTED, (key, id) -> listed.add(StreamId.load(LISTED_FORMAT.reader(id))));
+        for (StreamId id : listed) {
+            SavedLog saved = resident(id, tally.nextOffset()).saved;
+            if (saved.offset() != SavedLog.SEE_TALLY) {
+                tally.reached(saved.offset(), saved.time());
+                readLast = saved.offset() + 1 == tally.nextOffset() ? id : readLast;
+            }
+            Unconcluded waiting = new Unconcluded();
+            waiting.lastWritten = saved.time();
+            unconcluded.put(id, waiting);
+        }
+    }
+
+    /** Takes each record's offset before the tally does. The first one shows how many lines the pages lacked. */
+    void approach(long offset) {
+        if (readLast != null) {
+            long unstored = offset - tally.nextOffset();
+            if (unstored > 0 && unstored <= MAX_UNSTORED_LINES) {
+                Resident resident = resident(readLast, offset);
+                resident.stream.skipLines(unstored);
+                unsaved.add(resident);
+            }
+            readLast = null;
+        }
+    }
+
+    void read(StreamId id, Delivery delivery, long offset) {
+        Resident resident = resident(id, offset);
+        resident.stream.read(delivery);
+        resident.lastWritten = tally.time();
+        unsaved.add(resident);
+        if (resident.unconcluded == null) {
+            resident.unconcluded = unconcluded.computeIfAbsent(id, absent -> {
+                list.put(listedKey(id), id.save(LISTED_FORMAT.writer()).toBytes());
+                return new Unconcluded();
+            });
+        }
+        resident.unconcluded.lastWritten = tally.time();
+        resident.unconcluded.patience = CALL_PATIENCE_MILLIS;
+        unsavedBytes += delivery.size();
+        if (unsavedBytes > sizes.unsavedBytes()) {
+            save();
+        }
+    }
+
+    /** The shipper says that the log ends here, for now. */
+    void close(StreamId id) {
+        if (unconcluded.remove(id) != null) {
+            conclude(id, true);
+        }
+    }
+
+    /** Concludes the logs that have been silent for long enough at {@code now}. */
+    void concludeSilent(long now) {
+        for (Iterator<Map.Entry<StreamId, Unconcluded>> all =
+                        unconcluded.entrySet().iterator();
+                all.hasNext(); ) {
+            Map.Entry<StreamId, Unconcluded> log = all.next();
+            long silence = now - log.getValue().lastWritten;
+            if (silence >= log.getValue().patience) {
+                if (conclude(log.getKey(), silence >= DAMAGE_PATIENCE_MILLIS)) {
+                    all.remove();
+                } else {
+                    log.getValue().patience = DAMAGE_PATIENCE_MILLIS;
+                }
+            }
+        }
+    }
+
+    private boolean conclude(StreamId id, boolean damageToo) {
+        Resident resident = resident(id, tally.nextOffset());
+        boolean finished = !resident.stream.conclude(damageToo);
+        if (resident.stream.isRevised()) {
+            unsaved.add(resident);
+        }
+        if (finished) {
+            resident.unconcluded = null;
+            list.put(listedKey(id), null);
+        }
+        return finished;
+    }
+
+    private static String listedKey(StreamId id) {
+        return LISTED + HexFormat.of().formatHex(id.digest());
+    }
+
+    /** Stores the logs that have changed. */
+    void save() {
+        for (Resident resident : unsaved) {
+            write(resident);
+            weigh(resident);
+        }
+        unsaved.clear();
+        unsavedBytes = 0;
+        makeRoom();
+    }
+
+    private void write(Resident resident) {
+        resident.saved.write(resident.stream, resident.lastWritten, tally.time());
+    }
+
+    private Resident resident(StreamId id, long offset) {
+        if (last != null && last.stream.id().equals(id)) {
+            return last;
+        }
+        Resident resident = residents.get(id);
+        if (resident == null) {
+            resident = load(id, offset);
+            residents.put(id, resident);
+            weigh(resident);
+            makeRoom();
+        }
+        last = resident;
+        return resident;
+    }
+
+    private Resident load(StreamId id, long offset) {
+        SavedLog saved = new SavedLog(blocks, id, sizes.partBytes());
+        StateReader state = saved.readSnapshot(tally.time());
+        if (state == null) {
+            return new Resident(new LogStream(id, offset, prefixes, repeats, recorder), saved);
+        }
+        LogStream stream = LogStream.load(id, state, prefixes, repeats, recorder);
+        saved.readPages(stream::replay);
+        return new Resident(stream, saved);
+    }
+
+    /** Estimates the memory that the log takes. */
+    private void weigh(Resident resident) {
+        residentBytes -= resident.weight;
+        resident.weight = 8192 + 2 * resident.saved.size();
+        residentBytes += resident.weight;
+    }
+
+    /** Drops the logs that were used longest ago, but never the one in use. */
+    private void makeRoom() {
+        while (residentBytes > sizes.logBytes() && residents.size() > 1) {
+            Iterator<Resident> oldest = residents.values().iterator();
+            Resident evicted = oldest.next();
+            oldest.remove();
+            residentBytes -= evicted.weight;
+            if (unsaved.remove(evicted)) {
+                write(evicted);
+            }
+        }
+    }
+}

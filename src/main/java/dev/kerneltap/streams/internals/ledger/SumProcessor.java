@@ -1,0 +1,76 @@
+package dev.kerneltap.streams.internals.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kerneltap.event.CountedWorkload;
+import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.event.WorkloadCodec;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import java.time.Instant;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+
+/**
+ * Adds up the ledgers' signed counts for each workload. The store's key is {@code stem/uuid}. The ledgers bound it,
+ * since each entry has a row behind it, and an entry is deleted when its sum returns to zero.
+ *
+ * <p>A row takes back only what it has sent, and its changes arrive in order, so no sum is ever negative.
+ */
+public final class SumProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+    public static final String STORE = "sums";
+
+    private final EventEncoder encoder;
+    private ProcessorContext<byte[], byte[]> context;
+    private KeyValueStore<Bytes, byte[]> sums;
+    private boolean busy;
+    private boolean wasBusy;
+
+    public SumProcessor(EventEncoder encoder) {
+        this.encoder = encoder;
+    }
+
+    @Override
+    public void init(ProcessorContext<byte[], byte[]> context) {
+        this.context = context;
+        sums = context.getStateStore(STORE);
+        context.schedule(
+                Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, now -> commitOnceQuiet());
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+        busy = true;
+        Bytes key = Bytes.wrap(record.key());
+        String name = new String(record.key(), UTF_8);
+        Count change = Count.of(record.value());
+        byte[] stored = sums.get(key);
+        Count sum = stored == null ? change : Count.of(stored).plus(change);
+        if (sum.calls() < 0 || sum.workload().length == 0) {
+            throw Failure.of("the sum for " + name + " is missing, so an internal topic has been deleted or has lost"
+                    + " records; start a new capture with another --topic-prefix");
+        }
+        if (sum.calls() == 0) {
+            sums.delete(key);
+            context.forward(record.withValue(null));
+            return;
+        }
+        sums.put(key, sum.toBytes());
+        CountedWorkload counted =
+                new CountedWorkload(WorkloadCodec.decode(sum.workload()), sum.calls(), sum.firstSeen(), sum.lastSeen());
+        context.forward(record.withValue(encoder.workload(counted, name.substring(name.lastIndexOf('/') + 1))));
+    }
+
+    /** The sink sees only what is committed, and nothing is gained by waiting out the interval. */
+    private void commitOnceQuiet() {
+        if (wasBusy && !busy) {
+            context.commit();
+        }
+        wasBusy = busy;
+        busy = false;
+    }
+}

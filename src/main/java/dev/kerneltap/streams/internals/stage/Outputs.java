@@ -1,0 +1,38 @@
+package dev.kerneltap.streams.internals.stage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.event.LedgerRecord;
+import java.util.function.LongSupplier;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/** Forwards a task's outputs, stamped with its stream time. */
+public record Outputs(ProcessorContext<byte[], Output> context, EventEncoder encoder, LongSupplier streamTime) {
+    public int partition() {
+        return context.taskId().partition();
+    }
+
+    public long wallClock() {
+        return context.currentSystemTimeMs();
+    }
+
+    public void forward(byte @Nullable [] key, Output output) {
+        context.forward(new Record<>(key, output, streamTime.getAsLong()));
+    }
+
+    public void event(EventTopic topic, byte @Nullable [] key, byte @Nullable [] value) {
+        forward(key, new Output.Event(topic, value));
+    }
+
+    public void publish(LedgerRecord row) {
+        event(EventTopic.SIGNATURES, row.key().getBytes(UTF_8), encoder.ledger(row));
+    }
+
+    public void withdraw(LedgerRecord row) {
+        event(EventTopic.SIGNATURES, row.key().getBytes(UTF_8), null);
+    }
+}
