@@ -15,11 +15,13 @@ import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.streams.CaptureMetrics;
 import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.Settlement;
 import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
 import dev.kerneltap.testing.Kerneltap;
 import dev.kerneltap.testing.Logs;
+import dev.kerneltap.testing.SharedCases;
 import dev.kerneltap.testing.TestBroker;
 import dev.kerneltap.workload.MatchSettings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -27,14 +29,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EngineTopicsIT {
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -74,6 +80,59 @@ class EngineTopicsIT {
         }
     }
 
+    /** Each log is shipped twice, which ends it twice. The first is all of them in one, with calls in between. */
+    @ParameterizedTest
+    @CsvSource({"STEPS, steps, server.log", "SPEC_DECODE, specdecode, engine.log"})
+    void theTopicsHoldWhatTheCommandsWriteForTheSharedCases(EventTopic topic, String kind, String file)
+            throws IOException {
+        List<String> logs = new ArrayList<>();
+        try (Stream<Path> cases = Files.list(SharedCases.path("engine/cases/" + kind))) {
+            for (Path each : cases.sorted().toList()) {
+                logs.add(new String(Files.readAllBytes(each.resolve(file)), UTF_8));
+            }
+        }
+        logs.add(0, String.join("\n" + CALL, logs));
+        Path shipped = Files.createDirectory(folder.resolve("shipped"));
+        Map<String, List<JsonNode>> expected = new HashMap<>();
+        for (String log : logs) {
+            Path path = Files.writeString(shipped.resolve(expected.size() + ".log"), log);
+            expected.put(
+                    path.getFileName().toString(),
+                    topic == EventTopic.STEPS
+                            ? fromFile(log, "steps", "--log-file", "--output-file", "steps")
+                            : fromFile(log, "spec-decode", "--engine-log", "--output", "records"));
+        }
+        expected.values().removeIf(List::isEmpty);
+        Topics.ensure(cluster);
+        for (int round = 0; round < 2; round++) {
+            onCluster("ship", "--once", "--log-file", shipped, "--position-file", folder.resolve("positions"));
+        }
+
+        try (StreamsRunner runner = start("state");
+                Settlement settlement = new Settlement(cluster)) {
+            settlement.aim();
+            await().atMost(Kerneltap.PATIENCE)
+                    .failFast(runner::check)
+                    .until(() -> settlement.isReached(() -> Map.of(0, Long.MAX_VALUE)));
+        }
+        assertThat(events(topic)).isNotEmpty().isEqualTo(expected);
+        assertThat(events(EventTopic.RAW, "0.log")).hasSize(logs.size() - 2);
+    }
+
+    private StreamsRunner start(String stateFolder) {
+        return StreamsRunner.start(
+                CaptureTopology.build(
+                        names,
+                        MatchSettings.defaults(),
+                        Prefixes.KNOWN,
+                        CaptureTopology.DEFAULT_CAP,
+                        cluster.encoder(),
+                        new CaptureMetrics(new SimpleMeterRegistry()),
+                        warnings::add),
+                cluster,
+                folder.resolve(stateFolder));
+    }
+
     /** Sends {@code log} in both forms, and {@code start} under a third key, and runs an instance until all is read. */
     private void capture(String log, String start, String stateFolder) throws IOException {
         try (KafkaProducer<byte[], byte[]> producer = TestBroker.producer()) {
@@ -85,17 +144,7 @@ class EngineTopicsIT {
         }
         int steps =
                 fromFile(log, "steps", "--log-file", "--output-file", "steps").size();
-        try (StreamsRunner runner = StreamsRunner.start(
-                CaptureTopology.build(
-                        names,
-                        MatchSettings.defaults(),
-                        Prefixes.KNOWN,
-                        CaptureTopology.DEFAULT_CAP,
-                        cluster.encoder(),
-                        new CaptureMetrics(new SimpleMeterRegistry()),
-                        warnings::add),
-                cluster,
-                folder.resolve(stateFolder))) {
+        try (StreamsRunner runner = start(stateFolder)) {
             // The envelopes have no closing record, so their last step comes last, once they have fallen silent.
             await().atMost(Kerneltap.PATIENCE)
                     .failFast(runner::check)
@@ -145,18 +194,24 @@ class EngineTopicsIT {
     }
 
     private List<JsonNode> events(EventTopic topic, String key) throws IOException {
-        ToolRun run = ToolRun.of(
-                "tail",
-                topic.suffix(),
-                "--bootstrap-server",
-                cluster.bootstrapServers(),
-                "--topic-prefix",
-                names.prefix());
+        return events(topic).getOrDefault(key, List.of());
+    }
+
+    /** By the last part of their key. */
+    private Map<String, List<JsonNode>> events(EventTopic topic) throws IOException {
+        return JSON.readerFor(JsonNode.class).<JsonNode>readValues(onCluster("tail", topic.suffix())).readAll().stream()
+                .collect(Collectors.groupingBy(
+                        event -> event.path("key").asText().replaceFirst(".*/", ""),
+                        Collectors.mapping(event -> figures(event.path("value")), Collectors.toList())));
+    }
+
+    private String onCluster(Object... words) {
+        ToolRun run = ToolRun.of(Stream.concat(
+                        Stream.of(words),
+                        Stream.of("--bootstrap-server", cluster.bootstrapServers(), "--topic-prefix", names.prefix()))
+                .toArray());
         assertThat(run.status()).as(run::err).isZero();
-        return JSON.readerFor(JsonNode.class).<JsonNode>readValues(run.out()).readAll().stream()
-                .filter(event -> event.path("key").asText().equals(key))
-                .map(event -> figures(event.path("value")))
-                .toList();
+        return run.out();
     }
 
     /** Events also say where they are from, and have a null or false where a file may leave a field out. */

@@ -10,12 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -62,20 +57,6 @@ class LagIT {
     }
 
     private static void timeBy(String type, Scene scene) {
-        ConfigResource topic = new ConfigResource(
-                ConfigResource.Type.TOPIC, scene.cluster.names().logs());
-        ConfigEntry setting = new ConfigEntry(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, type);
-        try (Admin admin = scene.cluster.connect()) {
-            AlterConfigOp change = new AlterConfigOp(setting, AlterConfigOp.OpType.SET);
-            scene.cluster.await(admin.incrementalAlterConfigs(Map.of(topic, List.of(change)))
-                    .all());
-            scene.patiently()
-                    .until(() -> scene.cluster
-                            .await(admin.describeConfigs(List.of(topic)).all())
-                            .get(topic)
-                            .get(setting.name())
-                            .value()
-                            .equals(type));
-        }
+        TopicSettings.set(scene.cluster, scene.cluster.names().logs(), TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, type);
     }
 }

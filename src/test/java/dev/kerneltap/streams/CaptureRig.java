@@ -272,6 +272,10 @@ final class CaptureRig {
         return counts;
     }
 
+    List<CountedWorkload> counted() {
+        return unique.values().stream().map(decoder::workload).toList();
+    }
+
     Map<String, Long> callsByFile() {
         Map<String, Long> counts = new TreeMap<>();
         workloads().forEach((line, count) -> counts.merge(line.substring(0, line.indexOf(' ')), count, Long::sum));

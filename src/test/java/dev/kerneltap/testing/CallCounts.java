@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -34,10 +35,13 @@ public record CallCounts(Map<String, Long> counts) {
 
     /** As the topic that the sink reads has them. */
     public static CallCounts published(Cluster cluster) {
+        return of(unique(cluster));
+    }
+
+    public static CallCounts of(List<CountedWorkload> workloads) {
         Map<String, Long> counts = new HashMap<>();
-        unique(cluster)
-                .forEach(
-                        counted -> counts.merge(text(WorkloadLine.of(counted.workload())), counted.count(), Long::sum));
+        workloads.forEach(
+                counted -> counts.merge(text(WorkloadLine.of(counted.workload())), counted.count(), Long::sum));
         return new CallCounts(counts);
     }
 
