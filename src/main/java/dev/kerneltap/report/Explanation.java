@@ -24,7 +24,12 @@ public record Explanation(String cause, String fix) {
                         input + " has rank " + reason.found() + " in the log and rank " + reason.expected()
                                 + " in the definition",
                         "give " + input + " " + reason.found() + " axes in the trace template, and dump it again");
-            case CONSTANT -> constant(input, String.valueOf(axis), both);
+            case CONSTANT ->
+                axis != null
+                        ? constant(input, axis, both)
+                        : new Explanation(
+                                input + " is " + both + ", so the call computes something else",
+                                "write a definition that has " + input + " as an input, and a reference that uses it");
             case DTYPE ->
                 new Explanation(
                         input + " is " + both,

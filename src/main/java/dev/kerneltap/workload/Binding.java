@@ -90,7 +90,17 @@ final class Binding implements Constraint.Sizes {
 
     /** Whether rank, dtype and every size agree with the input and with the axes known so far. */
     boolean fits(Slot slot, Value.Tensor tensor) {
-        return dtypeFits(slot, tensor) && shapeFits(slot, tensor.shape());
+        return dtypeFits(slot, tensor) && shapeFits(slot, shapeOf(slot, tensor));
+    }
+
+    /** The tensor's sizes, arranged as the definition arranges those of this input. */
+    List<Long> shapeOf(Slot slot, Value.Tensor tensor) {
+        return candidate.layouts.arrange(slot, tensor.shape(), this);
+    }
+
+    /** The ways in which the call computes something else than the definition. */
+    List<Reason> differences() {
+        return candidate.computation.differences(arguments, plan());
     }
 
     static boolean dtypeFits(Slot slot, Value.Tensor tensor) {
@@ -125,7 +135,7 @@ final class Binding implements Constraint.Sizes {
     /** Binds a tensor that fits, and learns its axes. */
     void take(Slot slot, Found found, boolean planned) {
         set(slot, found, planned);
-        List<Long> shape = ((Value.Tensor) found.value()).shape();
+        List<Long> shape = shapeOf(slot, (Value.Tensor) found.value());
         int[] axes = candidate.align(slot, shape);
         for (int i = 0; axes != null && i < axes.length; i++) {
             sizes[axes[i]] = shape.get(i);

@@ -41,6 +41,8 @@ final class Candidate {
     final ApiSignature planSignature;
     final OptionalLong routingMethod;
     final List<Slot> slots;
+    final Computation computation;
+    final Layouts layouts;
 
     private final List<String> axisNames = new ArrayList<>();
     private final Map<String, Integer> axisNumbers = new HashMap<>();
@@ -73,6 +75,8 @@ final class Candidate {
                     signature.planInputs().get(input.name())));
         }
         slots = List.copyOf(inputs);
+        computation = new Computation(definition, name, slots);
+        layouts = new Layouts(definition, name);
         constants = new long[axisNames.size()];
         for (int axis = 0; axis < constants.length; axis++) {
             if (axis < definition.axes().size()) {

@@ -87,12 +87,13 @@ final class LenientFit {
         } else if (found != null && !slot.operand().scalar() && value instanceof Value.Tensor tensor) {
             binding.set(slot, found, planned);
             requiredIsBound |= !slot.operand().optional();
-            if (agrees(slot, tensor)) {
+            List<Long> shape = binding.shapeOf(slot, tensor);
+            if (agrees(slot, tensor, shape)) {
                 // Index tensors fit nearly every variant of an API, so they do not show that this is the one.
                 oneAgrees |= !planned;
-                learn(slot, tensor.shape());
+                learn(slot, shape);
             } else {
-                lose(slot, tensor.shape());
+                lose(slot, shape);
             }
         } else if (slot.operand().isRequiredTensor()) {
             binding.disagree(
@@ -101,9 +102,8 @@ final class LenientFit {
         }
     }
 
-    private boolean agrees(Slot slot, Value.Tensor tensor) {
+    private boolean agrees(Slot slot, Value.Tensor tensor, List<Long> shape) {
         int before = binding.reasons.size();
-        List<Long> shape = tensor.shape();
         int[] axes = candidate.align(slot, shape);
         if (axes == null) {
             String rank = Integer.toString(candidate.dimensions(slot).length);

@@ -15,9 +15,12 @@ import org.jspecify.annotations.Nullable;
  * All that the log says about a strict match. A line has less: no dtypes, only numbers, and defaults only on request.
  *
  * @param values by input. It is {@code None} if the call surely gave none, and absent if the log does not tell.
+ *     It also has {@code causal}, if the call passed that to a definition which takes calls with and without a mask.
  * @param sizes by axis, for each whose size is known
  */
 public record LoggedInputs(Map<String, Value> values, Map<String, Long> sizes) {
+    private static final String CAUSAL = "causal";
+
     static LoggedInputs of(Binding binding) {
         Arguments plan = binding.reasons.isEmpty() ? binding.plan() : null;
         Map<String, Value> values = new HashMap<>();
@@ -26,6 +29,10 @@ public record LoggedInputs(Map<String, Value> values, Map<String, Long> sizes) {
             if (value != null) {
                 values.put(slot.name(), value);
             }
+        }
+        Value causal = Computation.passed(CAUSAL, binding.arguments, plan);
+        if (causal != null && binding.candidate.computation.leavesOpen(CAUSAL)) {
+            values.putIfAbsent(CAUSAL, causal);
         }
         Map<String, Long> sizes = new HashMap<>();
         for (int axis = 0; axis < binding.candidate.axes(); axis++) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Matcher {
     /** Raise this with any change that can alter an outcome: running applications then match their ledgers again. */
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     private static final String GRAPH_SUBCLASS = "CUDAGraph";
     private static final Reason NO_DEFINITION = new Reason(Reason.Kind.NO_DEFINITION, null, null, null, null, null);
@@ -63,7 +63,9 @@ public final class Matcher {
         List<Candidate> candidates = candidates(call);
         Binding strict = bestStrict(call, candidates);
         if (strict != null) {
-            return matched(Outcome.Kind.STRICT, strict);
+            // The next best fit is no way out: it would file a prefill without a mask under decode.
+            List<Reason> differences = strict.differences();
+            return differences.isEmpty() ? matched(Outcome.Kind.STRICT, strict) : raw(call, differences);
         }
         Binding lenient = null;
         for (Candidate candidate : candidates) {
@@ -72,10 +74,13 @@ public final class Matcher {
                 lenient = Preference.better(lenient, fit.binding());
             }
         }
-        if (lenient != null && !lenient.reasons.isEmpty() && !settings.strict() && !call.truncated()) {
-            return matched(Outcome.Kind.LENIENT, lenient);
+        if (lenient == null) {
+            Binding nearest = nearest(call, candidates);
+            return raw(call, nearest == null ? List.of() : nearest.reasons);
         }
-        return raw(call, lenient != null ? lenient : nearest(call, candidates));
+        boolean tolerated = !lenient.reasons.isEmpty() && !settings.strict() && !call.truncated();
+        boolean computesOther = lenient.reasons.addAll(lenient.differences());
+        return tolerated && !computesOther ? matched(Outcome.Kind.LENIENT, lenient) : raw(call, lenient.reasons);
     }
 
     /** What the log says about each input and axis of {@code definition}, or null if the call does not fit it. */
@@ -83,7 +88,7 @@ public final class Matcher {
         List<Candidate> candidates = new ArrayList<>(candidates(call));
         candidates.removeIf(candidate -> !candidate.definition.structure().equals(definition.structure()));
         Binding binding = bestStrict(call, candidates);
-        return binding == null ? null : LoggedInputs.of(binding);
+        return binding == null || !binding.differences().isEmpty() ? null : LoggedInputs.of(binding);
     }
 
     /** The constants that the call's plan contradicts, in each definition that seems to be meant for the call. */
@@ -176,12 +181,12 @@ public final class Matcher {
                 List.copyOf(binding.reasons));
     }
 
-    private Outcome raw(Call call, @Nullable Binding nearest) {
+    private Outcome raw(Call call, List<Reason> againstNearest) {
         List<Reason> reasons = new ArrayList<>();
         if (call.truncated()) {
             reasons.add(TRUNCATED);
         }
-        reasons.addAll(nearest == null || nearest.reasons.isEmpty() ? List.of(NO_DEFINITION) : nearest.reasons);
+        reasons.addAll(againstNearest.isEmpty() ? List.of(NO_DEFINITION) : againstNearest);
         return new Outcome(Outcome.Kind.RAW, Inputs.raw(call, settings.includeDefaults()), null, List.copyOf(reasons));
     }
 }

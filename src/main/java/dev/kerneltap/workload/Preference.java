@@ -53,6 +53,7 @@ final class Preference {
                 required += slot.operand().optional() ? 0 : 1;
                 inexact += half ? 1 : 0;
                 inexact += tensor.shape().size() == slot.operand().shape().size() ? 0 : 1;
+                inexact += binding.shapeOf(slot, tensor).equals(tensor.shape()) ? 0 : 1;
                 inexact += slot.operand().hasDtype() ? 0 : 1;
             } else if (found != null) {
                 inexact += slot.operand().scalar() ? 0 : 1;
@@ -61,8 +62,9 @@ final class Preference {
         }
         int routed = candidate.routingMethod.isPresent() ? 1 : 0;
         int output = writesOtherDtype(binding, plan) ? 1 : 0;
+        int other = binding.differences().size();
         return new int[] {
-            disagreements, broken, contradicted, -tensors, -held, inexact, -numbers, -routed, output, -required
+            disagreements, broken, other, contradicted, -tensors, -held, inexact, -numbers, -routed, output, -required
         };
     }
 

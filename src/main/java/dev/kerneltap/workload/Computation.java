@@ -1,0 +1,145 @@
+package dev.kerneltap.workload;
+
+import dev.kerneltap.call.Value;
+import dev.kerneltap.definition.Axis;
+import dev.kerneltap.definition.Definition;
+import dev.kerneltap.workload.Arguments.Found;
+import dev.kerneltap.workload.Candidate.Slot;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a definition computes, in the parameters that change a kernel's result and none of its shapes: masks, windows,
+ * caps and sinks. A definition that has such a parameter as an input takes any value of it.
+ *
+ * <p>Only what a caller passed counts. A wrapper's {@code forward()} is not logged and overrides its plan's defaults.
+ */
+final class Computation {
+    private static final String NONE = "None";
+
+    /** For each parameter, the value that leaves attention plain. {@code None} does so too. */
+    private static final Map<String, String> PLAIN = new TreeMap<>(Map.ofEntries(
+            Map.entry("window_left", "-1"),
+            Map.entry("window_left_p", "-1"),
+            Map.entry("window_right", "-1"),
+            Map.entry("sliding_win_size", "0"),
+            Map.entry("chunked_attention_size", "0"),
+            Map.entry("logits_soft_cap", "0"),
+            Map.entry("logits_soft_cap_scale", "0"),
+            Map.entry("skip_softmax_threshold_scale_factor", "0"),
+            Map.entry("pos_encoding_mode", "'NONE'"),
+            Map.entry("pos_encoding_mode_p", "'NONE'"),
+            Map.entry("sinks", NONE),
+            Map.entry("attention_sinks", NONE),
+            Map.entry("mask", NONE),
+            Map.entry("packed_mask", NONE),
+            Map.entry("custom_mask", NONE),
+            Map.entry("custom_mask_p", NONE),
+            Map.entry("packed_custom_mask", NONE),
+            Map.entry("packed_custom_mask_p", NONE),
+            Map.entry("prefix_len_ptr", NONE),
+            Map.entry("variant", NONE)));
+
+    /** The APIs for which FlashInfer's trace templates are causal, although the names that they dump do not say so. */
+    private static final Pattern CAUSAL_APIS =
+            Pattern.compile("BatchPrefill(With(Paged|Ragged)KVCache|CuteDSL)Wrapper.*"
+                    + "|(Batch)?PODWith.*|trtllm_(batch_context_with_kv_cache|fmha_v2_prefill)");
+
+    private static final Pattern UNMASKED_APIS =
+            Pattern.compile("((Variable)?BlockSparse|MultiLevelCascade)AttentionWrapper.*|BatchAttention\\..*");
+    private static final Pattern UNMASKED_NAMES = Pattern.compile("no[nt]?_?causal");
+
+    private final String name;
+    private final Map<String, String> expected = new LinkedHashMap<>();
+
+    /** @param api the short name of the API that the definition is tried for */
+    Computation(Definition definition, String api, List<Slot> slots) {
+        name = definition.name();
+        Boolean causal = isCausal(name.toLowerCase(Locale.ROOT), api);
+        if (causal != null) {
+            List.of("causal", "is_causal", "causal_p").forEach(flag -> expected.put(flag, causal ? "True" : "False"));
+            expected.put("mask_type", causal ? "'causal'" : "'dense'");
+            expected.put("mask_mode", causal ? "'causal'" : "'padding'");
+        }
+        if (name.contains("neox")) {
+            expected.put("is_neox", "True");
+        }
+        expected.putAll(PLAIN);
+        for (Slot slot : slots) {
+            expected.remove(slot.name());
+            Stream.of(slot.alias(), slot.planAlias())
+                    .filter(Objects::nonNull)
+                    .forEach(parameter -> expected.remove(parameter.name()));
+        }
+        for (Axis axis : definition.axes()) {
+            if (axis.value().isEmpty()) {
+                expected.remove(axis.name());
+            } else {
+                expected.replace(axis.name(), Long.toString(axis.value().getAsLong()));
+            }
+        }
+    }
+
+    /** One reason for each parameter to which the call, or else its plan, gives another value. */
+    List<Reason> differences(Arguments call, @Nullable Arguments plan) {
+        List<Reason> differences = new ArrayList<>(0);
+        expected.forEach((parameter, wanted) -> {
+            Value value = passed(parameter, call, plan);
+            if (value != null && !means(value, wanted)) {
+                String found = value instanceof Value.Tensor ? "a tensor" : value.repr();
+                differences.add(new Reason(Reason.Kind.CONSTANT, name, parameter, null, wanted, found));
+            }
+        });
+        return differences;
+    }
+
+    /** Whether the definition says nothing of {@code parameter}, or leaves it to an input. */
+    boolean leavesOpen(String parameter) {
+        return !expected.containsKey(parameter);
+    }
+
+    /** What the call or else its plan passed for {@code parameter}, unless that is {@code None}. */
+    static @Nullable Value passed(String parameter, Arguments call, @Nullable Arguments plan) {
+        Found found = call.find(parameter);
+        if (found != null && !found.isDefault() && !(found.value() instanceof Value.None)) {
+            return found.value();
+        }
+        return plan == null ? null : passed(parameter, plan, null);
+    }
+
+    private static @Nullable Boolean isCausal(String name, String api) {
+        if (UNMASKED_NAMES.matcher(name).find()) {
+            return false;
+        }
+        if (name.contains("causal")
+                || (CAUSAL_APIS.matcher(api).matches() && !name.contains("decode"))
+                || name.startsWith("mla_paged_prefill")) {
+            return true;
+        }
+        return UNMASKED_APIS.matcher(api).matches() ? Boolean.FALSE : null;
+    }
+
+    /** By Python's equality, in which {@code True}, {@code 1} and {@code 1.0} are one value. */
+    private static boolean means(Value value, String wanted) {
+        if (value instanceof Value.Text) {
+            return value.repr().equalsIgnoreCase(wanted);
+        }
+        return Scalars.isNumber(value) && number(value.repr()) == number(wanted);
+    }
+
+    private static double number(String repr) {
+        return switch (repr) {
+            case "True" -> 1;
+            case "False" -> 0;
+            default -> repr.equals(NONE) || repr.startsWith("'") ? Double.NaN : Double.parseDouble(repr);
+        };
+    }
+}
