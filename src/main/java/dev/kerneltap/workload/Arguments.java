@@ -5,6 +5,7 @@ import dev.kerneltap.call.Call;
 import dev.kerneltap.call.Value;
 import dev.kerneltap.workload.ApiSignature.Parameter;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -103,6 +104,20 @@ final class Arguments {
             return whole;
         }
         return new Found(item(whole.value(), parameter.item()), whole.index(), parameter.item());
+    }
+
+    /** In the order of the log. */
+    Map<String, Value> byName() {
+        String[] names = new String[positions.size()];
+        positions.forEach((name, position) -> names[position] = name);
+        Map<String, Value> named = new LinkedHashMap<>();
+        for (int i = 0; i < call.positional().size(); i++) {
+            named.put(
+                    i < names.length ? names[i] : "arg_" + i, call.positional().get(i));
+        }
+        call.keywords().forEach(keyword -> named.put(keyword.name(), keyword.value()));
+        call.defaults().forEach(left -> named.putIfAbsent(left.name(), left.value()));
+        return named;
     }
 
     /** Every tensor that was passed, tuple items included, in the order of the log. Output buffers are left out. */

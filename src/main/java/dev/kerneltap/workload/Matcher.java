@@ -112,6 +112,13 @@ public final class Matcher {
         return function ? call.api() : ApiNames.withOwner(call);
     }
 
+    /** The call's arguments by the names of their parameters, defaults included; {@code arg_N} where no name is known. */
+    public Map<String, Value> arguments(Call call) {
+        String api = apiOf(call);
+        String declared = api.startsWith(GRAPH_SUBCLASS) ? api.substring(GRAPH_SUBCLASS.length()) : api;
+        return Arguments.of(call, settings.signatures().find(declared)).byName();
+    }
+
     private List<Candidate> candidates(Call call) {
         List<Candidate> candidates = call.owner() == null ? null : byApi.get(ApiNames.withOwner(call));
         if (candidates == null) {
