@@ -22,6 +22,13 @@ final class RequestBody {
     /** The server works these out for itself, and refuses them in a request. */
     private static final Set<String> DERIVED = Set.of("is_single", "batch_size", "parallel_sample_num");
 
+    /**
+     * What the recording server noted about its own handling of the request: readings of its clocks, the trace that
+     * it was part of, and the socket of its HTTP worker. Another server would take them for its own.
+     */
+    private static final Set<String> BOOKKEEPING = Set.of(
+            "received_time", "received_time_perf", "validation_time", "http_worker_ipc", "external_trace_header");
+
     /** The request holds something that is not data. */
     static final class Unsendable extends Exception {
         private static final long serialVersionUID = 1L;
@@ -111,7 +118,7 @@ final class RequestBody {
                     throw new Unsendable("it has a dict whose key is a tuple or an object, which JSON cannot express");
                 }
                 String name = key.asText();
-                if (!(isRequest && (name.startsWith("_") || DERIVED.contains(name)))) {
+                if (!(isRequest && (name.startsWith("_") || DERIVED.contains(name) || BOOKKEEPING.contains(name)))) {
                     object.set(name, json(part.items.get(i + 1)));
                 }
             }

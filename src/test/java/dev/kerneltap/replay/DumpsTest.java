@@ -70,6 +70,22 @@ class DumpsTest {
                  "bias": {"5": 1.0, "_kept": null}, "slotted": {"a": true}, "image_data": [["u1"], ["u2", "u3"]]}"""));
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "received_time",
+                "received_time_perf",
+                "validation_time",
+                "http_worker_ipc",
+                "external_trace_header"
+            })
+    void whatTheRecordingServerNotedForItselfIsNotSentAgain(String field) throws Exception {
+        String request = dict("text", text("hi"), field, text("old"), "custom_labels", dict(field, text("kept")));
+
+        assertThat(RequestBody.of(read(dump(record(request, "}", 1))).get(0), false))
+                .hasToString("{\"text\":\"hi\",\"custom_labels\":{\"" + field + "\":\"kept\"}}");
+    }
+
     @Test
     void readsAGzippedDump() throws IOException {
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("a.pkl.gz")))) {
