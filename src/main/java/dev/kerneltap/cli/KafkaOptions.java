@@ -39,7 +39,8 @@ final class KafkaOptions {
         if (brokers == null || brokers.isBlank()) {
             throw Failure.usage("no broker was named; give --bootstrap-server HOST:PORT");
         }
-        return new Cluster(brokers, names(), settings);
+        return new Cluster(brokers, names(), settings)
+                .reportingTo(warning -> spec.commandLine().getErr().println("warning: " + warning));
     }
 
     private @Nullable String brokers(Map<String, String> settings) {

@@ -51,7 +51,7 @@ final class SinkCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         PrintWriter err = spec.commandLine().getErr();
         Cluster cluster = kafka.cluster();
-        SchemaRegistry registry = SchemaRegistry.from(cluster.registrySettings());
+        SchemaRegistry registry = cluster.registry();
         SinkFolder.check(outputDir);
         Topics.ensure(cluster, cluster.names().unique());
         try (StopSignal stop = new StopSignal();

@@ -116,7 +116,8 @@ final class UpCommand implements Callable<Integer> {
                 MetricsServer metrics = metricsOptions.serve(spec, run::isAlive, run::isReady);
                 EmbeddedBroker broker = EmbeddedBroker.start(folder.broker(), host, brokerPort)) {
             terminal.tell("Kafka is listening on " + broker.bootstrapServer() + ", with its data in " + data + ".");
-            Cluster cluster = Pipeline.cluster(broker.bootstrapServer(), names, settings);
+            Cluster cluster =
+                    Pipeline.cluster(broker.bootstrapServer(), names, settings).reportingTo(terminal::warn);
             Topology topology = CaptureTopology.build(
                     names,
                     matchSettings,

@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class WorkloadSinkConfig extends AbstractConfig {
     public static final String OUTPUT_DIR = "output.dir";
     public static final String TOPIC_ID = "topic.id";
-
-    private static final String ISOLATION_LEVEL = "consumer.override.isolation.level";
+    public static final String ISOLATION_LEVEL = "consumer.override.isolation.level";
 
     WorkloadSinkConfig(Map<String, String> settings) {
         super(definition(), settings, false);
@@ -55,6 +54,17 @@ public final class WorkloadSinkConfig extends AbstractConfig {
             faults.add(fault(ISOLATION_LEVEL, isolation, "Set read_committed, or aborted workloads reach the files."));
         }
         return faults;
+    }
+
+    /**
+     * What may be wrong, and is no reason to stop. A connector cannot see its worker's settings, and Connect's
+     * validation can only refuse, so these go to the worker's log.
+     */
+    static List<String> warnings(Map<String, String> settings) {
+        return settings.get(ISOLATION_LEVEL) != null
+                ? List.of()
+                : List.of(ISOLATION_LEVEL + " is not set; set it to read_committed, unless the worker has"
+                        + " consumer.isolation.level=read_committed, or aborted workloads reach the files");
     }
 
     Path outputDir() {

@@ -7,14 +7,19 @@ import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.sink.SinkConnector;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps one deduplicated JSONL file for each definition or unmatched API, from {@code workloads.unique}. */
 public final class WorkloadSinkConnector extends SinkConnector {
+    private static final Logger LOG = LoggerFactory.getLogger(WorkloadSinkConnector.class);
+
     private Map<String, String> settings = Map.of();
 
     @Override
     public void start(Map<String, String> settings) {
         this.settings = settings;
+        WorkloadSinkConfig.warnings(settings).forEach(warning -> LOG.warn("Starting, but {}", warning));
     }
 
     @Override
@@ -40,6 +45,7 @@ public final class WorkloadSinkConnector extends SinkConnector {
     public Config validate(Map<String, String> settings) {
         Config config = super.validate(settings);
         WorkloadSinkConfig.frameworkFaults(settings).forEach(config.configValues()::add);
+        WorkloadSinkConfig.warnings(settings).forEach(warning -> LOG.warn("In the validated settings, {}", warning));
         return config;
     }
 

@@ -59,7 +59,11 @@ public final class WorkloadSinkTask extends SinkTask {
     @Override
     public void start(Map<String, String> settings) {
         WorkloadSinkConfig config = new WorkloadSinkConfig(settings);
-        decoder = new EventDecoder(SchemaRegistry.from(settings));
+        SchemaRegistry registry = SchemaRegistry.from(settings);
+        if (registry != null) {
+            registry.warnings().forEach(warning -> LOG.warn("Starting, but {}", warning));
+        }
+        decoder = new EventDecoder(registry);
         folder = SinkFolder.open(config.outputDir(), config.source(), clock);
         lastWrite = folder.saved().lastWrite();
         publishMetrics();

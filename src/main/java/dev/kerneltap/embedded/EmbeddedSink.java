@@ -62,6 +62,7 @@ public final class EmbeddedSink implements AutoCloseable {
         connector.put("name", name);
         connector.put("connector.class", WorkloadSinkConnector.class.getName());
         connector.put("topics", topics.unique());
+        connector.put(WorkloadSinkConfig.ISOLATION_LEVEL, "read_committed");
         connector.put(WorkloadSinkConfig.TOPIC_ID, topicId);
         connector.put(WorkloadSinkConfig.OUTPUT_DIR, outputDir.toString());
         FutureCallback<Herder.Created<ConnectorInfo>> created = new FutureCallback<>();

@@ -5,18 +5,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.kerneltap.event.RegistryHttp.Answer;
+import dev.kerneltap.event.RegistryHttp.Outage;
 import dev.kerneltap.failure.Failure;
-import java.io.IOException;
-import java.net.URI;
 import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.security.cert.CertificateException;
-import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import javax.net.ssl.SSLContext;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.kafka.common.config.ConfigDef;
@@ -28,36 +25,35 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaRegistry {
     private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
-    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
     private static final long FIRST_WAIT_MILLIS = 200;
     private static final long LONGEST_WAIT_MILLIS = 5_000;
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final RegistrySettings settings;
-    private final HttpClient http;
+    private final List<RegistryAddress> addresses;
+    private final RegistryHttp http;
+    private final RegistryCredentials credentials;
 
-    /** A failure that may pass by itself. */
-    private static final class Outage extends IOException {
-        private static final long serialVersionUID = 1L;
-
-        Outage(String message, @Nullable Throwable cause) {
-            super(message, cause);
-        }
-    }
-
-    private SchemaRegistry(RegistrySettings settings) {
+    private SchemaRegistry(RegistrySettings settings, InstantSource clock) {
         this.settings = settings;
-        HttpClient.Builder builder =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
-        SSLContext tls = settings.sslContext();
-        http = (tls == null ? builder : builder.sslContext(tls)).build();
+        addresses = settings.addresses();
+        http = RegistryHttp.of(settings);
+        credentials = new RegistryCredentials(settings, addresses, http, clock);
     }
 
     /** The registry that {@code settings} name, or null if they name none. Nothing is sent yet. */
     public static @Nullable SchemaRegistry from(Map<String, ?> settings) {
+        return from(settings, InstantSource.system());
+    }
+
+    static @Nullable SchemaRegistry from(Map<String, ?> settings, InstantSource clock) {
         RegistrySettings parsed = new RegistrySettings(settings);
-        return parsed.addresses().isEmpty() ? null : new SchemaRegistry(parsed);
+        return parsed.addresses().isEmpty() ? null : new SchemaRegistry(parsed, clock);
+    }
+
+    /** A sentence for each way in which the security settings are not followed. */
+    public List<String> warnings() {
+        return settings.warnings();
     }
 
     /** Adds the settings that a reader needs to a connector's definition. */
@@ -67,9 +63,19 @@ public final class SchemaRegistry {
 
     /** Whether {@code key} is one of this client's settings, and so no Kafka client's. */
     public static boolean isSetting(String key) {
-        return key.startsWith("schema.registry.")
-                || key.startsWith("basic.auth.")
+        return key.startsWith(RegistrySettings.PREFIX)
+                || RegistrySettings.isSecurity(key)
                 || key.equals(RegistrySettings.AUTO_REGISTER);
+    }
+
+    /** The Kafka settings among {@code settings} that this client needs too, because it is told to share their login. */
+    public static Map<String, String> inherited(Map<String, String> settings) {
+        Map<String, String> shared = new HashMap<>(settings);
+        boolean inherits = settings.entrySet().stream()
+                .anyMatch(each -> each.getKey().endsWith(".auth.credentials.source")
+                        && each.getValue().endsWith("_INHERIT"));
+        shared.keySet().removeIf(key -> !inherits || !RegistryCredentials.INHERITED.contains(key));
+        return shared;
     }
 
     /** Whether {@code failure} says that the registry did not answer, so that the same call may succeed later. */
@@ -92,13 +98,13 @@ public final class SchemaRegistry {
         String path = "/subjects/" + URLEncoder.encode(subject, UTF_8);
         String body = JSON.createObjectNode().put("schema", schema).toString();
         boolean register = settings.autoRegister();
-        HttpResponse<String> response = send(register ? path + "/versions" : path, body, settings.maxRetries());
-        if (response.statusCode() == 404 && !register) {
+        Answer response = send(register ? path + "/versions" : path, body, settings.maxRetries());
+        if (response.status() == 404 && !register) {
             throw Failure.of("the subject " + subject + " does not have this release's schema and "
                     + RegistrySettings.AUTO_REGISTER
                     + " is false; register what 'kerneltap tail TOPIC --print-schema' prints");
         }
-        if (response.statusCode() == 409) {
+        if (response.status() == 409) {
             throw Failure.of(
                     "the subject " + subject + " holds a schema that kerneltap's is not compatible with; delete the"
                             + " subject or use another --topic-prefix");
@@ -111,9 +117,9 @@ public final class SchemaRegistry {
     }
 
     Schema schema(int id) {
-        HttpResponse<String> response = send("/schemas/ids/" + id, null, settings.maxRetries());
-        if (response.statusCode() == 404) {
-            throw Failure.of("the schema registry has no schema " + id + " (" + response.uri()
+        Answer response = send("/schemas/ids/" + id, null, settings.maxRetries());
+        if (response.status() == 404) {
+            throw Failure.of("the schema registry has no schema " + id + " (" + response.url()
                     + "); use the registry that the values were written with");
         }
         try {
@@ -127,12 +133,12 @@ public final class SchemaRegistry {
     }
 
     /** Tries each address in turn, and all of them again after a wait, until one answers or the retries are spent. */
-    private HttpResponse<String> send(String path, @Nullable String body, int maxRetries) {
+    private Answer send(String path, @Nullable String body, int maxRetries) {
         try {
             long wait = FIRST_WAIT_MILLIS;
             for (int retries = 0; ; retries++) {
                 Outage last = null;
-                for (URI address : settings.addresses()) {
+                for (RegistryAddress address : addresses) {
                     try {
                         return sendOnce(address, path, body);
                     } catch (Outage outage) {
@@ -154,63 +160,32 @@ public final class SchemaRegistry {
         }
     }
 
-    private HttpResponse<String> sendOnce(URI address, String path, @Nullable String body)
-            throws Outage, InterruptedException {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(address + path))
-                .timeout(REQUEST_TIMEOUT)
-                .header("Accept", MEDIA_TYPE + ", application/json");
+    private Answer sendOnce(RegistryAddress address, String path, @Nullable String body) throws Outage {
+        Map<String, String> headers = credentials.headers(address);
+        headers.put("Accept", MEDIA_TYPE + ", application/json");
         if (body != null) {
-            request.header("Content-Type", MEDIA_TYPE).POST(HttpRequest.BodyPublishers.ofString(body));
+            headers.put("Content-Type", MEDIA_TYPE);
         }
-        String authorization = settings.authorization();
-        if (authorization != null) {
-            request.header("Authorization", authorization);
-        }
-        String registry = "the schema registry at " + address;
-        HttpResponse<String> response;
-        try {
-            response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
-        } catch (IOException e) {
-            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-                if (cause instanceof CertificateException) {
-                    throw Failure.of(
-                            registry
-                                    + " has a certificate that is not trusted or not for that host; set schema.registry.ssl.truststore.location",
-                            e);
-                }
-            }
-            throw new Outage(registry + " does not answer", e);
-        }
-        int status = response.statusCode();
-        if (status >= 500 || status == 408 || status == 429) {
-            throw new Outage(registry + " answers with HTTP " + status, null);
-        }
-        if (status == 401 || status == 403) {
-            throw Failure.of(registry + " refused access with HTTP " + status + "; check " + RegistrySettings.USER_INFO
-                    + " and that user's rights");
+        String registry = "the schema registry at " + address.resolve("");
+        Answer response = http.send(registry, address.resolve(path), headers, body);
+        if (response.status() == 401 || response.status() == 403) {
+            throw Failure.of(registry + " refused access with HTTP " + response.status() + "; check "
+                    + credentials.origin() + " and that user's rights");
         }
         return response;
     }
 
-    private static JsonNode field(HttpResponse<String> response, String name) {
-        JsonNode value = json(response).get(name);
-        if (response.statusCode() != 200 || value == null) {
+    private static JsonNode field(Answer response, String name) {
+        JsonNode value = response.json().get(name);
+        if (response.status() != 200 || value == null) {
             throw unexpected(response);
         }
         return value;
     }
 
-    private static JsonNode json(HttpResponse<String> response) {
-        try {
-            return JSON.readTree(response.body());
-        } catch (IOException notJson) {
-            return JSON.missingNode();
-        }
-    }
-
-    private static Failure unexpected(HttpResponse<String> response) {
-        JsonNode message = json(response).path("message");
-        return Failure.of(response.uri() + " answered with HTTP " + response.statusCode()
+    private static Failure unexpected(Answer response) {
+        JsonNode message = response.json().path("message");
+        return Failure.of(response.url() + " answered with HTTP " + response.status()
                 + (message.isTextual() ? " " + message : "")
                 + "; check that --schema-registry is the root of a writable, Confluent-compatible API");
     }

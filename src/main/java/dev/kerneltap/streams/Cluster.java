@@ -11,8 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -21,6 +23,8 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Where a capture lives and how to reach it. Every Kafka client takes its settings from here, in three layers:
@@ -51,16 +55,38 @@ public final class Cluster {
     private final Map<String, String> registry = new TreeMap<>();
     private final int partitions;
     private final int replication;
+    private final Map<String, String> given;
+    private final Consumer<String> warnings;
+    private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
     /** {@code settings} are Kafka's and the schema registry client's, under their own names. */
     public Cluster(String bootstrapServers, TopicNames names, Map<String, String> settings) {
+        this(bootstrapServers, names, settings, LoggerFactory.getLogger(Cluster.class)::warn);
+    }
+
+    private Cluster(
+            String bootstrapServers, TopicNames names, Map<String, String> settings, Consumer<String> warnings) {
+        this.given = new HashMap<>(settings);
+        this.warnings = warnings;
         this.bootstrapServers = bootstrapServers;
         this.names = names;
         settings.forEach((key, value) -> (SchemaRegistry.isSetting(key) ? registry : kafka).put(key, value));
+        registry.putAll(SchemaRegistry.inherited(settings));
         partitions = count(PARTITIONS, DEFAULT_PARTITIONS);
         replication = count(REPLICATION, -1);
         kafka.remove(PARTITIONS);
         kafka.keySet().removeAll(PER_CLIENT);
+    }
+
+    /** The same cluster, which tells {@code warnings}, and not the log, of each setting that cannot be followed. */
+    public Cluster reportingTo(Consumer<String> warnings) {
+        return new Cluster(bootstrapServers, names, given, warnings);
+    }
+
+    void warn(String warning) {
+        if (warned.add(warning)) {
+            warnings.accept(warning);
+        }
     }
 
     public String bootstrapServers() {
@@ -128,14 +154,23 @@ public final class Cluster {
                 MAX_RECORD_BYTES);
     }
 
+    /** A client of the capture's schema registry, or null if it has none. */
+    public @Nullable SchemaRegistry registry() {
+        SchemaRegistry client = SchemaRegistry.from(registry);
+        if (client != null) {
+            client.warnings().forEach(this::warn);
+        }
+        return client;
+    }
+
     /** An encoder for this capture's topics. With a registry, this is when schemas are registered. */
     public EventEncoder encoder() {
-        SchemaRegistry client = SchemaRegistry.from(registry);
+        SchemaRegistry client = registry();
         return client == null ? EventEncoder.singleObject() : EventEncoder.registered(client, names.prefix());
     }
 
     public EventDecoder decoder() {
-        return new EventDecoder(SchemaRegistry.from(registry));
+        return new EventDecoder(registry());
     }
 
     /** An admin client that a broker has just answered. Kafka's clients would otherwise retry for minutes in silence. */

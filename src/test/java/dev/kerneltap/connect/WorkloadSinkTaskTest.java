@@ -223,6 +223,20 @@ class WorkloadSinkTaskTest {
                 .containsExactlyInAnyOrder("output.dir", "topics", "consumer.override.isolation.level");
     }
 
+    @Test
+    void anIsolationLevelThatIsLeftToTheWorkerIsAcceptedWithAWarning() {
+        Map<String, String> settings = new HashMap<>(Map.of("topics", "a", "output.dir", out.toString()));
+
+        assertThat(new WorkloadSinkConnector().validate(settings).configValues())
+                .allMatch(value -> value.errorMessages().isEmpty());
+        assertThat(WorkloadSinkConfig.warnings(settings))
+                .singleElement()
+                .asString()
+                .contains("read_committed");
+        settings.put("consumer.override.isolation.level", "read_committed");
+        assertThat(WorkloadSinkConfig.warnings(settings)).isEmpty();
+    }
+
     private WorkloadSinkTask newTask(RecordingContext taskContext) {
         WorkloadSinkTask started = new WorkloadSinkTask(() -> now);
         started.initialize(taskContext);

@@ -7,6 +7,7 @@ import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Map;
 import org.slf4j.Logger;
 
 /**
@@ -21,15 +22,15 @@ final class ConfluentClient implements AutoCloseable {
     private final URLClassLoader loader;
     private final Object client;
 
-    ConfluentClient(String url) throws IOException, ReflectiveOperationException {
+    ConfluentClient(Map<String, String> settings) throws IOException, ReflectiveOperationException {
         URL[] jars = {
             Program.tool("confluent-client.jar").toUri().toURL(),
             Logger.class.getProtectionDomain().getCodeSource().getLocation()
         };
         loader = new URLClassLoader(jars, ClassLoader.getPlatformClassLoader());
         client = loader.loadClass(CONFLUENT + "client.CachedSchemaRegistryClient")
-                .getConstructor(String.class, int.class)
-                .newInstance(url, 100);
+                .getConstructor(String.class, int.class, Map.class)
+                .newInstance(settings.get("schema.registry.url"), 100, settings);
     }
 
     Collection<?> subjects() throws ReflectiveOperationException {

@@ -118,6 +118,31 @@ class ConnectCheck {
     }
 
     @Test
+    void settingsThatMayWriteWrongFilesStillRunAndTheWorkersLogWarnsOfThem(@TempDir Path scratch) throws IOException {
+        ObjectNode settings = example()
+                .put("topics", Capture.onTestBroker().cluster().names().unique())
+                .put("output.dir", scratch.toString())
+                .put("schema.registry.url", "http://127.0.0.1:" + Kerneltap.freePort())
+                .put("bearer.auth.custom.provider.class", "example.Provider");
+        settings.remove("consumer.override.isolation.level");
+
+        assertThat(REST.send("PUT", "/connectors/lax/config", settings.toString())
+                        .statusCode())
+                .isEqualTo(201);
+
+        await().atMost(Kerneltap.PATIENCE)
+                .untilAsserted(() -> assertThat(worker.output())
+                        .contains(
+                                "In the validated settings, consumer.override.isolation.level is not set",
+                                "Starting, but consumer.override.isolation.level is not set",
+                                "does not use bearer.auth.custom.provider.class"));
+        assertThat(REST.send("DELETE", "/connectors/lax", "").statusCode()).isEqualTo(204);
+        await().atMost(Kerneltap.PATIENCE)
+                .ignoreException(Failure.class)
+                .untilAsserted(() -> SinkFolder.check(scratch));
+    }
+
+    @Test
     void everySettingThatTheWorkerListsIsDocumented() throws IOException {
         String manual = Files.readString(Path.of("docs/configuration.md"));
 

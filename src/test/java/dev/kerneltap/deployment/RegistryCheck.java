@@ -13,7 +13,9 @@ import dev.kerneltap.log.Damage;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.TopicReader;
+import dev.kerneltap.testing.FakeRegistry;
 import dev.kerneltap.testing.Kerneltap;
+import dev.kerneltap.testing.RegistryLogin;
 import dev.kerneltap.testing.TestBroker;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +29,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code run} and {@code sink} with a real registry server, and the events as Confluent's own client reads them. */
 class RegistryCheck {
@@ -44,7 +48,7 @@ class RegistryCheck {
         registry = new RealRegistry();
         sample = new Sample(scratch);
         capture = Capture.onTestBroker(registry.url());
-        confluent = new ConfluentClient(registry.url());
+        confluent = new ConfluentClient(Map.of("schema.registry.url", registry.url()));
         Sample.ship(scratch, capture.flags());
         try (Kerneltap run = Kerneltap.start(scratch, "run", capture.flags());
                 Kerneltap sink = Kerneltap.start(scratch, "sink", capture.flags(), "--output-dir", "workloads")) {
@@ -122,6 +126,17 @@ class RegistryCheck {
 
         byte[] value = cluster.encoder().rejected(new Origin("c", "log", null, null, 7, null), Damage.GAP, new byte[0]);
         assertThat(confluent.decode(value).get("damage").asText()).isEqualTo("GAP");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void confluentsClientSendsWhatOursIsHeldTo(RegistryLogin login) throws Exception {
+        try (FakeRegistry standIn = FakeRegistry.start();
+                ConfluentClient theirs = new ConfluentClient(login.settings(standIn))) {
+            theirs.register("subject", EventTopic.UNIQUE.schemaText());
+
+            login.verify(standIn);
+        }
     }
 
     private static Map<String, JsonNode> latestByUuid() throws ReflectiveOperationException {

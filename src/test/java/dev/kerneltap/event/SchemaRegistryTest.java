@@ -130,6 +130,10 @@ class SchemaRegistryTest {
 
             settings.put("schema.registry.url", secured.url().replace("127.0.0.1", "localhost"));
             assertThat(failureOf(this::write)).hasMessageContaining("not for that host");
+
+            settings.put("schema.registry.ssl.endpoint.identification.algorithm", "");
+            assertThat(read(write())).isEqualTo(WORKLOAD);
+            assertThat(client().warnings()).isEmpty();
         }
     }
 
