@@ -75,7 +75,7 @@ public final class StreamsRunner implements AutoCloseable {
         try {
             Files.createDirectories(folder);
             runner = new StreamsRunner(
-                    cluster, new KafkaStreams(topology, new StreamsConfig(settings), new GuardedClients()));
+                    cluster, new KafkaStreams(topology, new StreamsConfig(settings), new GuardedClients(cluster)));
         } catch (IOException | ProcessorStateException e) {
             throw Failure.of("cannot keep state in " + stateDir + "; give --state-dir a writable folder", e);
         } catch (KafkaException e) {

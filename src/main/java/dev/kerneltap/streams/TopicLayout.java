@@ -9,15 +9,24 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one topic must look like.
  *
  * @param required the settings that kerneltap is wrong without, which an existing topic is held to
+ * @param retention how long a new topic keeps its records; null for a compacted one
  * @param ordered whether all of the topic's records must be in one order, and so in one partition
  */
-record TopicLayout(String name, List<Requirement> required, boolean ordered) {
+record TopicLayout(
+        String name, List<Requirement> required, @Nullable Duration retention, boolean ordered) {
     private static final long TOMBSTONE_MILLIS = Duration.ofDays(30).toMillis();
+
+    /** How long the application may be down. Brokers keep its offsets for as long by default. */
+    private static final Duration RETENTION = Duration.ofDays(7);
+
+    /** An event for each call is the bulk of what is stored, and the counts rest on none of them. */
+    private static final Duration CALL_RETENTION = Duration.ofDays(3);
 
     private static final Requirement APPEND_TIME = Requirement.exactly(
             TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG,
@@ -31,7 +40,9 @@ record TopicLayout(String name, List<Requirement> required, boolean ordered) {
             TopicConfig.CLEANUP_POLICY_CONFIG,
             TopicConfig.CLEANUP_POLICY_COMPACT,
             "records that are still current would expire");
-    private static final Requirement LONG_TOMBSTONES = new Requirement(
+
+    /** The one requirement that is waived where the cluster forbids it: it only lengthens how long a sink may be down. */
+    static final Requirement LONG_TOMBSTONES = new Requirement(
             TopicConfig.DELETE_RETENTION_MS_CONFIG,
             Long.toString(TOMBSTONE_MILLIS),
             found -> Long.parseLong(found) >= TOMBSTONE_MILLIS,
@@ -46,22 +57,30 @@ record TopicLayout(String name, List<Requirement> required, boolean ordered) {
 
     static List<TopicLayout> all(TopicNames names) {
         List<TopicLayout> layouts = new ArrayList<>();
-        layouts.add(new TopicLayout(names.logs(), List.of(APPEND_TIME, HISTORY), false));
-        layouts.add(new TopicLayout(names.definitions(), List.of(TABLE), true));
+        layouts.add(new TopicLayout(names.logs(), List.of(APPEND_TIME, HISTORY), RETENTION, false));
+        layouts.add(new TopicLayout(names.definitions(), List.of(TABLE), null, true));
         for (EventTopic topic : EventTopic.values()) {
             List<Requirement> required = topic == EventTopic.UNIQUE
                     ? List.of(TABLE, LONG_TOMBSTONES)
                     : List.of(topic.compacted() ? TABLE : HISTORY);
-            layouts.add(new TopicLayout(names.of(topic), required, false));
+            Duration retention = topic == EventTopic.MATCHED || topic == EventTopic.RAW ? CALL_RETENTION : RETENTION;
+            layouts.add(new TopicLayout(names.of(topic), required, topic.compacted() ? null : retention, false));
         }
         return layouts;
+    }
+
+    /** Whether results would be wrong without {@code setting}. */
+    boolean needs(String setting) {
+        return required.stream().anyMatch(each -> each.setting().equals(setting) && !each.equals(LONG_TOMBSTONES));
     }
 
     NewTopic toNewTopic(int partitions, short replication) {
         Map<String, String> settings = new TreeMap<>();
         required.forEach(requirement -> settings.put(requirement.setting(), requirement.value()));
         settings.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Cluster.MAX_RECORD_BYTES));
-        if (required.contains(TABLE)) {
+        if (retention != null) {
+            settings.put(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()));
+        } else {
             // The open segment is never compacted, and these topics are read whole.
             settings.put(TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(64 << 20));
         }

@@ -34,9 +34,9 @@ public final class Topics {
         try (Admin admin = cluster.connect()) {
             // Asking first lets a principal with no right to create use topics that were made for it.
             Set<String> existing = cluster.await(admin.listTopics().names());
+            TopicPolicy policy = new TopicPolicy(cluster, admin);
             create(
-                    cluster,
-                    admin,
+                    policy,
                     layouts.stream()
                             .filter(layout -> !existing.contains(layout.name()))
                             .toList());
@@ -47,7 +47,7 @@ public final class Topics {
                 Config config = onceKnown(
                         cluster,
                         () -> admin.describeConfigs(List.of(topic)).values().get(topic));
-                check(cluster, layout, config, faults, remedies);
+                check(policy, layout, config, faults, remedies);
             }
             if (!faults.isEmpty()) {
                 throw Failure.of(String.join("; ", faults) + "; mend that with: " + String.join(" && ", remedies));
@@ -68,11 +68,13 @@ public final class Topics {
         }
     }
 
-    private static void create(Cluster cluster, Admin admin, List<TopicLayout> missing) {
+    private static void create(TopicPolicy policy, List<TopicLayout> missing) {
+        Cluster cluster = policy.cluster();
         List<NewTopic> topics = missing.stream()
-                .map(layout -> layout.toNewTopic(cluster.partitions(), cluster.replication()))
+                .map(layout ->
+                        policy.fit(layout.toNewTopic(cluster.partitions(), cluster.replication()), layout::needs))
                 .toList();
-        admin.createTopics(topics).values().forEach((name, created) -> {
+        policy.admin().createTopics(topics).values().forEach((name, created) -> {
             try {
                 cluster.await(created);
             } catch (Failure failure) {
@@ -90,13 +92,21 @@ public final class Topics {
     }
 
     private static void check(
-            Cluster cluster, TopicLayout layout, Config config, List<String> faults, List<String> remedies) {
+            TopicPolicy policy, TopicLayout layout, Config config, List<String> faults, List<String> remedies) {
+        Cluster cluster = policy.cluster();
         List<String> changes = new ArrayList<>();
         for (TopicLayout.Requirement requirement : layout.required()) {
             ConfigEntry found = config.get(requirement.setting());
-            if (found != null && found.value() != null && !requirement.accepts().test(found.value())) {
-                faults.add("the topic " + layout.name() + " has " + requirement.setting() + "=" + found.value()
-                        + ", so " + requirement.otherwise());
+            if (found == null || found.value() == null || requirement.accepts().test(found.value())) {
+                continue;
+            }
+            String fault = "the topic " + layout.name() + " has " + requirement.setting() + "=" + found.value()
+                    + ", so " + requirement.otherwise();
+            if (!layout.needs(requirement.setting()) && policy.forbids(layout, requirement)) {
+                cluster.warn(fault + "; this cluster does not allow more, so give a sink that was down for longer an"
+                        + " empty folder");
+            } else {
+                faults.add(fault);
                 changes.add(requirement.setting() + "=" + requirement.value());
             }
         }

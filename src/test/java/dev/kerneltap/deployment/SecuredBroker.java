@@ -54,11 +54,11 @@ final class SecuredBroker implements AutoCloseable {
     private final String internal = "127.0.0.1:" + Kerneltap.freePort();
     private final KafkaRaftServer server;
 
-    SecuredBroker(Path folder) throws Exception {
+    SecuredBroker(Path folder, String... moreSettings) throws Exception {
         this.folder = folder;
         certificate = Certificate.create(folder);
         List<AclBinding> acls = documentedAcls();
-        String settings = settings();
+        String settings = settings() + String.join("\n", moreSettings);
         List<String> format = new ArrayList<>(List.of(
                 "format",
                 "--cluster-id=" + Uuid.randomUuid(),

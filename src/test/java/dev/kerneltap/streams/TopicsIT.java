@@ -45,6 +45,8 @@ class TopicsIT {
                 .allMatch(topic -> setting(topic, "cleanup.policy").equals("compact"));
         assertThat(List.of(names.logs(), names.matched(), names.raw(), names.rejected()))
                 .allMatch(topic -> setting(topic, "cleanup.policy").equals("delete"));
+        assertThat(setting(names.logs(), "retention.ms")).isEqualTo("604800000");
+        assertThat(setting(names.matched(), "retention.ms")).isEqualTo("259200000");
         assertThat(partitions(names.logs())).isEqualTo(2);
         assertThat(partitions(names.definitions())).isOne();
     }
@@ -64,6 +66,14 @@ class TopicsIT {
         assertThat(commands).extracting(command -> command.group(1)).containsExactly(names.logs(), names.unique());
         commands.forEach(command -> alter(command.group(1), command.group(2)));
         await().atMost(Kerneltap.PATIENCE).ignoreException(Failure.class).untilAsserted(() -> Topics.ensure(cluster));
+    }
+
+    @Test
+    void shortTombstonesAreRefusedWhereTheClusterAllowsLongOnes() {
+        NewTopic unique = new NewTopic(names.unique(), 1, (short) 1).configs(Map.of("cleanup.policy", "compact"));
+        cluster.await(admin.createTopics(List.of(unique)).all());
+
+        assertThatThrownBy(() -> Topics.ensure(cluster)).hasMessageContaining("--add-config delete.retention.ms=");
     }
 
     @Test
