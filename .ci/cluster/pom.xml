@@ -19,6 +19,12 @@
       <artifactId>connect-runtime</artifactId>
       <version>${worker.version}</version>
     </dependency>
+    <!-- The connector's warnings are read from the worker's log. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
   </dependencies>
 
   <build>
