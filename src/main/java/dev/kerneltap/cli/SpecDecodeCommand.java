@@ -52,8 +52,9 @@ final class SpecDecodeCommand implements Callable<Integer> {
         ServerLog log = ServerLog.named(engineLog, prefix.prefixes(), output);
         try (SeekableByteChannel spool =
                 Files.newByteChannel(Files.createTempFile("kerneltap-", ".json"), READ, WRITE, DELETE_ON_CLOSE)) {
-            SpecDecodeFile windows = new SpecDecodeFile(spool);
-            log.read(windows, new FirstWarnings(spec));
+            FirstWarnings warnings = new FirstWarnings(spec);
+            SpecDecodeFile windows = new SpecDecodeFile(spool, warnings);
+            log.read(windows, warnings);
             if (windows.isEmpty()) {
                 throw Failure.of(
                         "no speculative-decoding metrics in " + log.file().name() + "; expected vLLM's"

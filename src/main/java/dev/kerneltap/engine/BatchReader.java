@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads SGLang's {@code Prefill batch} and {@code Decode batch} lines. Each is a step, and some are windows too. */
 final class BatchReader {
-    private static final Pattern START = Pattern.compile(" batch(?: \\[(\\d{1,18})])?[.,]");
+    private static final Pattern START = Pattern.compile("(?: \\[(\\d{1,18})])?[.,]");
     private static final String ACCEPT_LENGTH = "accept len:";
 
     private final Consumer<Step> steps;
@@ -27,14 +27,9 @@ final class BatchReader {
         this.receiver = receiver;
     }
 
-    void read(Message message) {
-        int prefillAt = message.text.indexOf("Prefill batch");
-        boolean prefill = prefillAt >= 0;
-        int at = prefill ? prefillAt : message.text.indexOf("Decode batch");
-        if (at < 0) {
-            return;
-        }
-        Matcher start = START.matcher(message.text).region(message.text.indexOf(' ', at), message.text.length());
+    void read(Message message, Stages stages) {
+        boolean prefill = message.kind == Message.Kind.PREFILL;
+        Matcher start = START.matcher(message.text).region(message.kind.start.length(), message.text.length());
         if (!start.lookingAt()) {
             return;
         }
@@ -44,9 +39,12 @@ final class BatchReader {
             receiver.fragment(message.line(), message.writer, "it lacks the request or token count of its batch");
             return;
         }
+        if (stages.isRepeat(message)) {
+            return;
+        }
         long id = start.group(1) == null ? count : Long.parseLong(start.group(1));
         count++;
-        int engine = message.engine(at);
+        int engine = message.lead.engine();
         Phase phase = new Phase(requests, tokens);
         steps.accept(new Step(
                 message.line(),
@@ -65,7 +63,7 @@ final class BatchReader {
             receiver.window(new Window(
                     message.line(),
                     message.writer,
-                    message.clock(at),
+                    message.lead.clock(),
                     engine,
                     requests,
                     message.integer("#queue-req:"),

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Assembles the blocks that patched builds of vLLM print for each step.
  *
  * <p>Each writer that prints blocks has its own, so that ranks can interleave. A line from any other writer goes to the
- * block opened last: a worker may print the timing of a step that the engine scheduled. A block ends when it is
- * complete, or else when its writer starts another.
+ * block opened last in the same pod: a worker may print the timing of a step that the engine scheduled. A block ends
+ * when it is complete, or else when its writer starts another.
  *
  * <p>State is bounded by {@link #MOST_WRITERS} and by {@link StepBlock#MOST_REQUESTS} over all open blocks. Past either,
  * the writer that has gone longest without starting a block is forgotten, and its block ends.
@@ -24,12 +24,18 @@ final class BlockReader {
 
     /** What one writer is in the middle of. */
     private static final class Lane {
+        final Identity place;
+
         @Nullable
         StepBlock block;
 
         /** The number in a heading, which comes before its block. */
         @Nullable
         Long nextId;
+
+        Lane(String writer) {
+            place = Identity.placeOf(writer);
+        }
     }
 
     private final Consumer<Step> steps;
@@ -38,7 +44,6 @@ final class BlockReader {
     /** In the order in which they last started a block. */
     private final Map<String, Lane> lanes = new LinkedHashMap<>();
 
-    private Lane latest = new Lane();
     private int capacity;
 
     BlockReader(Consumer<Step> steps, EngineReceiver faults) {
@@ -46,16 +51,20 @@ final class BlockReader {
         this.faults = faults;
     }
 
-    void read(Message message, int labels) {
-        if (Label.STEP_HEADING.in(labels) && HEADING.matcher(message.text).find()) {
+    void read(Message message, Stages stages) {
+        if (stages.isRepeat(message)) {
+            return;
+        }
+        if (Label.STEP_HEADING.in(message.labels)
+                && HEADING.matcher(message.text).find()) {
             restart(message.writer).nextId = message.integer("step =");
         }
-        Long requests = integer(Label.REQUEST_COUNT, message, labels);
+        Long requests = integer(Label.REQUEST_COUNT, message);
         if (requests != null) {
             open(message, requests);
         }
-        Lane lane = lanes.getOrDefault(message.writer, latest);
-        Long total = integer(Label.TOKEN_COUNT, message, labels);
+        Lane lane = laneOf(message.writer);
+        Long total = integer(Label.TOKEN_COUNT, message);
         if (total != null && (lane.block == null || lane.block.declaredTokens != null)) {
             // The rest of this block must not be taken for more of the one before it.
             restart(message.writer).nextId = null;
@@ -69,40 +78,51 @@ final class BlockReader {
         if (total != null) {
             block.declaredTokens = total;
         }
-        Long length = integer(Label.CONTEXT_LENGTH, message, labels);
+        Long length = integer(Label.CONTEXT_LENGTH, message);
         if (length != null) {
             block.addContextLength(length);
         }
-        Long tokens = integer(Label.REQUEST_TOKENS, message, labels);
+        Long tokens = integer(Label.REQUEST_TOKENS, message);
         if (tokens != null) {
             block.addTokens(tokens);
         }
-        readTimes(block, message, labels);
+        readTimes(block, message);
         if (block.isComplete()) {
             close(lane);
         }
     }
 
-    private static void readTimes(StepBlock block, Message message, int labels) {
-        Long id = integer(Label.STEP_TIMING, message, labels);
+    private Lane laneOf(String writer) {
+        Lane own = lanes.get(writer);
+        if (own != null) {
+            return own;
+        }
+        Lane none = new Lane(writer);
+        return lanes.values().stream()
+                .filter(lane -> lane.place.mayBe(none.place))
+                .reduce(none, (earlier, later) -> later);
+    }
+
+    private static void readTimes(StepBlock block, Message message) {
+        Long id = integer(Label.STEP_TIMING, message);
         Double seconds = id == null ? null : message.lastAssigned();
         if (seconds != null) {
             block.id = id;
             block.forwardMillis = seconds * 1000;
         }
-        Double forward = millis(Label.FORWARD_TIME, message, labels);
+        Double forward = millis(Label.FORWARD_TIME, message);
         block.forwardMillis = forward == null ? block.forwardMillis : forward;
-        Double duration = millis(Label.EXECUTION_TIME, message, labels);
-        duration = duration == null ? millis(Label.EXECUTE_MODEL_TIME, message, labels) : duration;
+        Double duration = millis(Label.EXECUTION_TIME, message);
+        duration = duration == null ? millis(Label.EXECUTE_MODEL_TIME, message) : duration;
         block.durationMillis = duration == null ? block.durationMillis : duration;
     }
 
-    private static @Nullable Long integer(Label label, Message message, int labels) {
-        return label.in(labels) ? message.integer(label.text) : null;
+    private static @Nullable Long integer(Label label, Message message) {
+        return label.in(message.labels) ? message.integer(label.text) : null;
     }
 
-    private static @Nullable Double millis(Label label, Message message, int labels) {
-        return label.in(labels) ? message.decimal(label.text, "ms") : null;
+    private static @Nullable Double millis(Label label, Message message) {
+        return label.in(message.labels) ? message.decimal(label.text, "ms") : null;
     }
 
     private void open(Message message, long requests) {
@@ -120,13 +140,13 @@ final class BlockReader {
     /** Ends the writer's block, and makes its lane the latest. */
     private Lane restart(String writer) {
         Lane known = lanes.remove(writer);
-        latest = known == null ? new Lane() : known;
-        close(latest);
-        lanes.put(writer, latest);
+        Lane lane = known == null ? new Lane(writer) : known;
+        close(lane);
+        lanes.put(writer, lane);
         if (lanes.size() > MOST_WRITERS) {
             forgetEldest();
         }
-        return latest;
+        return lane;
     }
 
     private void forgetEldest() {

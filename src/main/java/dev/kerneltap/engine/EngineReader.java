@@ -1,24 +1,26 @@
 package dev.kerneltap.engine;
 
+import dev.kerneltap.failure.Failure;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Line;
 import dev.kerneltap.log.LineReceiver;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
-import java.util.regex.Pattern;
 
 /**
  * Finds the steps and windows in one log. It is total and deterministic, its state is bounded whatever the input, and
  * a reader loaded from that state goes on exactly as this one would.
  */
 public final class EngineReader implements LineReceiver {
-    private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]*[A-Za-z]");
+    /** Saved state starts with its format, negated. The first format has none, and starts with a line number. */
+    private static final int FORMAT = 2;
 
     private final EngineReceiver receiver;
     private final StepQueue queue;
     private final BlockReader blocks;
     private final BatchReader batches;
     private final WindowReader windows;
+    private final Stages stages = new Stages();
 
     public EngineReader(EngineReceiver receiver) {
         this.receiver = receiver;
@@ -35,29 +37,16 @@ public final class EngineReader implements LineReceiver {
             return;
         }
         queue.reach(line.number());
-        String text = line.text();
-        if (!Label.HIDDEN.in(labels) && text.indexOf('\r') < 0) {
-            read(new Message(writer, line, text), labels);
-            return;
-        }
-        // Progress bars redraw with carriage returns, so what a terminal shows as several lines can be one here.
-        for (String part :
-                COLOUR.matcher(text).replaceAll("").replace('\u00a0', ' ').split("\r", -1)) {
-            read(new Message(writer, line, part), Label.find(Line.of(part, line.number())));
-        }
+        Messages.split(writer, line, labels, this::read, receiver);
     }
 
-    private void read(Message message, int labels) {
-        if (Label.SPEC_DECODING.in(labels)) {
-            windows.readMetrics(message);
-        } else if (Label.THROUGHPUT.in(labels)) {
-            windows.readThroughput(message);
-        } else if (Label.NEW_SEQUENCES.in(labels) || Label.RUNNING_REQUESTS.in(labels)) {
-            batches.read(message);
-        } else if (Label.ITERATION.in(labels)) {
-            Iterations.read(message, queue::add, receiver);
-        } else {
-            blocks.read(message, labels);
+    private void read(Message message) {
+        switch (message.kind) {
+            case SPEC_DECODING -> windows.readMetrics(message);
+            case THROUGHPUT -> windows.readThroughput(message);
+            case PREFILL, DECODE -> batches.read(message, stages);
+            case ITERATION -> Iterations.read(message, stages, queue::add, receiver);
+            case BLOCK -> blocks.read(message, stages);
         }
         queue.release(blocks);
     }
@@ -80,9 +69,11 @@ public final class EngineReader implements LineReceiver {
         gap();
         queue.reach(0);
         batches.restart();
+        stages.forget();
     }
 
     void save(StateWriter out) {
+        stages.save(out.writeLong(-FORMAT));
         queue.save(out);
         blocks.save(out);
         batches.save(out);
@@ -91,7 +82,15 @@ public final class EngineReader implements LineReceiver {
 
     /** Loads what {@link #save} wrote into a new reader. */
     void load(StateReader in) {
-        queue.load(in);
+        long first = in.readLong();
+        if (first < -FORMAT) {
+            throw Failure.of("the capture's state has engine format " + -first + " and this kerneltap reads up to "
+                    + FORMAT + "; run the release that wrote it");
+        }
+        if (first < 0) {
+            stages.load(in);
+        }
+        queue.load(first < 0 ? in.readLong() : first, in);
         blocks.load(in);
         batches.load(in);
         windows.load(in);

@@ -6,12 +6,10 @@ import java.util.function.Consumer;
 
 /** Reads the line that stock vLLM prints for each step with {@code --enable-logging-iteration-details}. */
 final class Iterations {
-    private static final String START = "Iteration(";
-
     private Iterations() {}
 
-    static void read(Message message, Consumer<Step> steps, EngineReceiver faults) {
-        Long id = message.integer(START);
+    static void read(Message message, Stages stages, Consumer<Step> steps, EngineReceiver faults) {
+        Long id = message.integer(message.kind.start);
         Long prefills = message.integerBefore(" context requests");
         // A dummy step only keeps an idle engine in time with the other data-parallel ones.
         if (id == null || prefills == null || message.text.contains("(dummy)")) {
@@ -25,11 +23,14 @@ final class Iterations {
             faults.fragment(message.line(), message.writer, "it lacks a count or the elapsed time of its iteration");
             return;
         }
+        if (stages.isRepeat(message)) {
+            return;
+        }
         steps.accept(new Step(
                 message.line(),
                 message.writer,
                 id,
-                message.engine(message.after(START)),
+                message.lead.engine(),
                 new Phase(prefills, prefillTokens),
                 new Phase(decodes, decodeTokens),
                 List.of(),

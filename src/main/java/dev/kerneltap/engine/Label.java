@@ -67,6 +67,14 @@ enum Label {
         return found;
     }
 
+    static int find(String text) {
+        return find(Line.of(text, 0));
+    }
+
+    static int setOf(Label... labels) {
+        return Arrays.stream(labels).mapToInt(Label::bit).reduce(0, (first, second) -> first | second);
+    }
+
     private static @Nullable Label endingAt(Line line, int colon) {
         int last = line.byteAt(colon - 1);
         if (last == ')') {

@@ -1,35 +1,90 @@
 package dev.kerneltap.engine;
 
 import dev.kerneltap.log.Ascii;
-import dev.kerneltap.log.Line;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The text of one log message, whose fields are found by their labels. A field that is absent or unreadable is null. */
 final class Message {
-    static final int AGGREGATED = -1;
-
     /** Sums of counts this long cannot overflow. */
     private static final int MOST_DIGITS = 14;
 
-    private static final int MOST_ENGINE_DIGITS = 4;
-    private static final Pattern CLOCK =
-            Pattern.compile("(?<!\\d)(?:\\d{4}-)?\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d{1,9})?");
+    /** The names are stored. */
+    enum Kind {
+        PREFILL("Prefill batch", Label.NEW_SEQUENCES, Label.RUNNING_REQUESTS),
+        DECODE("Decode batch", Label.RUNNING_REQUESTS),
+        ITERATION("Iteration(", Label.ITERATION),
+        THROUGHPUT(Label.THROUGHPUT.text, Label.THROUGHPUT),
+        SPEC_DECODING(Label.SPEC_DECODING.text, Label.SPEC_DECODING),
+        /** Any line of a patched vLLM's block. These have no fixed start. */
+        BLOCK(
+                "",
+                Label.REQUEST_COUNT,
+                Label.TOKEN_COUNT,
+                Label.CONTEXT_LENGTH,
+                Label.REQUEST_TOKENS,
+                Label.STEP_TIMING,
+                Label.STEP_HEADING,
+                Label.FORWARD_TIME,
+                Label.EXECUTION_TIME,
+                Label.EXECUTE_MODEL_TIME);
 
+        private static final List<Kind> WITH_START = List.of(PREFILL, DECODE, ITERATION, THROUGHPUT, SPEC_DECODING);
+
+        final String start;
+        private final int labels;
+
+        Kind(String start, Label... labels) {
+            this.start = start;
+            this.labels = Label.setOf(labels);
+        }
+
+        boolean isIn(int found) {
+            return (found & labels) != 0;
+        }
+
+        /** Where messages start in a text that has these labels. */
+        static TreeMap<Integer, Kind> startsIn(String text, int labels) {
+            TreeMap<Integer, Kind> starts = new TreeMap<>();
+            for (Kind kind : WITH_START) {
+                int at = kind.isIn(labels) ? text.indexOf(kind.start) : -1;
+                for (; at >= 0; at = text.indexOf(kind.start, at + 1)) {
+                    starts.put(at, kind);
+                }
+            }
+            return starts;
+        }
+    }
+
+    final Kind kind;
     final String writer;
     final String text;
-    private final Line line;
+    final Lead lead;
 
-    /** Valid only as long as {@code line} is. */
-    Message(String writer, Line line, String text) {
+    /** Those of the text that this was cut from. */
+    final int labels;
+
+    private final long line;
+    private final Lead leadOfLine;
+
+    /** {@code leadOfLine} is that of the line's first message, which alone has what a collector put before them all. */
+    Message(Kind kind, String writer, long line, String text, int labels, Lead lead, Lead leadOfLine) {
+        this.labels = labels;
+        this.kind = kind;
         this.writer = writer;
         this.line = line;
         this.text = text;
+        this.lead = lead;
+        this.leadOfLine = leadOfLine;
     }
 
     long line() {
-        return line.number();
+        return line;
+    }
+
+    Identity identity() {
+        return Identity.of(writer + " " + leadOfLine.foreignNames());
     }
 
     /** The index after {@code label}, where that is not the end of a longer word; -1 if it is nowhere. */
@@ -104,48 +159,6 @@ final class Message {
         double value = Double.parseDouble(text.substring(from, to));
         // No measurement is this large, and what is derived from a smaller one stays finite.
         return Math.abs(value) < 1e100 ? value : null;
-    }
-
-    /** The engine that is named before {@code index}: by {@code Engine 003:}, or else by a tag such as {@code DP3}. */
-    int engine(int index) {
-        String lead = text.substring(0, index);
-        if (lead.contains(" Engines Aggregated:")) {
-            return AGGREGATED;
-        }
-        int engine = lastNumbered(lead, "Engine ");
-        engine = engine >= 0 ? engine : lastNumbered(lead, "DP");
-        return engine >= 0 ? engine : Math.max(0, lastNumbered(line.prefix(), "DP"));
-    }
-
-    private static int lastNumbered(String lead, String tag) {
-        for (int at = lead.lastIndexOf(tag); at >= 0; at = lead.lastIndexOf(tag, at - 1)) {
-            int from = at + tag.length();
-            int to = from;
-            while (to < lead.length() && Ascii.isDigit(lead.charAt(to))) {
-                to++;
-            }
-            // SGLang's MOE_DP is a rank within one engine.
-            boolean word = (at == 0 || !Character.isLetter(lead.charAt(at - 1))) && !lead.startsWith("MOE_", at - 4);
-            if (word && to > from && to - from <= MOST_ENGINE_DIGITS) {
-                return Integer.parseInt(lead, from, to, 10);
-            }
-        }
-        return -1;
-    }
-
-    /** The last date and time before {@code index}. Earlier ones were added by whatever collected the log. */
-    @Nullable
-    String clock(int index) {
-        String clock = lastClock(text.substring(0, index));
-        return clock != null ? clock : lastClock(line.prefix());
-    }
-
-    private static @Nullable String lastClock(String lead) {
-        String clock = null;
-        for (Matcher found = CLOCK.matcher(lead); found.find(); ) {
-            clock = found.group();
-        }
-        return clock;
     }
 
     private int afterBlanks(int from) {

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
+import java.util.function.Consumer;
 
 /**
  * Writes the output of {@code spec-decode}. Its keys are sorted, which puts the summaries before the records that they
@@ -17,10 +18,16 @@ import java.nio.charset.StandardCharsets;
 public final class SpecDecodeFile implements EngineReceiver {
     private final SeekableByteChannel spool;
     private final JsonGenerator records;
+    private final Consumer<String> warnings;
     private final WindowSummary summary = new WindowSummary();
 
     /** {@code spool} is an empty scratch file, which the caller closes. */
     public SpecDecodeFile(SeekableByteChannel spool) throws IOException {
+        this(spool, warning -> {});
+    }
+
+    public SpecDecodeFile(SeekableByteChannel spool, Consumer<String> warnings) throws IOException {
+        this.warnings = warnings;
         this.spool = spool;
         this.records = JsonOutput.to(Channels.newOutputStream(spool));
         records.writeStartObject();
@@ -43,6 +50,11 @@ public final class SpecDecodeFile implements EngineReceiver {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    @Override
+    public void fragment(long line, String writer, String reason) {
+        warnings.accept("skipped line " + line + ": " + reason);
     }
 
     public boolean isEmpty() {

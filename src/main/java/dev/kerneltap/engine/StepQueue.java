@@ -56,8 +56,9 @@ final class StepQueue {
         held.forEach(step -> step.save(out));
     }
 
-    void load(StateReader in) {
-        released = in.readLong();
+    /** {@code first} is the number that {@link #save} wrote first, which the caller had to read. */
+    void load(long first, StateReader in) {
+        released = first;
         for (int left = in.readInt(); left > 0; left--) {
             add(Step.load(in));
         }

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Pairs each of vLLM's {@code SpecDecoding metrics} lines with the throughput line before it, which says whose they
- * are. Several API servers can share a log, so a writer that prints throughput lines is paired only with its own. The
- * latest line of each of the last {@link #MOST_WRITERS} writers is kept.
+ * are. Several API servers and pods can share a log, so a line is paired only with one whose {@link Identity} may be
+ * its own. The latest line of each of the last {@link #MOST_WRITERS} identities is kept.
  */
 final class WindowReader {
     private static final int MOST_WRITERS = 256;
@@ -24,40 +24,37 @@ final class WindowReader {
     private final EngineReceiver receiver;
 
     /** Oldest first. A line that has been used is null. */
-    private final Map<String, @Nullable Load> loads = new LinkedHashMap<>();
-
-    private String latestWriter = "";
+    private final Map<Identity, @Nullable Load> loads = new LinkedHashMap<>();
 
     WindowReader(EngineReceiver receiver) {
         this.receiver = receiver;
     }
 
     void readThroughput(Message message) {
-        int at = message.text.indexOf(Label.THROUGHPUT.text);
         remember(
-                message.writer,
+                message.identity(),
                 new Load(
-                        message.clock(at),
-                        message.engine(at),
+                        message.lead.clock(),
+                        message.lead.engine(),
                         message.integer("Running:"),
                         message.integer("Waiting:"),
                         message.decimal("decode step duration:", "ms")));
     }
 
-    private void remember(String writer, @Nullable Load load) {
+    private void remember(Identity writer, @Nullable Load load) {
         loads.remove(writer);
         loads.put(writer, load);
-        latestWriter = writer;
         if (loads.size() > MOST_WRITERS) {
             loads.remove(loads.keySet().iterator().next());
         }
     }
 
     void readMetrics(Message message) {
-        String clock = message.clock(message.text.indexOf(Label.SPEC_DECODING.text));
+        String clock = message.lead.clock();
         Double length = message.decimal("Mean acceptance length:", "");
         Double percent = message.decimal("Draft acceptance rate:", "%");
-        String partner = loads.containsKey(message.writer) ? message.writer : latestWriter;
+        Identity own = message.identity();
+        Identity partner = loads.keySet().stream().filter(own::mayBe).reduce(own, (earlier, later) -> later);
         Load load = loads.get(partner);
         if (load == null || !Clocks.near(load.clock(), clock)) {
             receiver.window(new Window(message.line(), message.writer, clock, null, null, null, null, length, percent));
@@ -83,7 +80,7 @@ final class WindowReader {
     void save(StateWriter out) {
         out.writeLong(loads.size());
         loads.forEach((writer, load) -> {
-            out.writeString(writer).writeBoolean(load != null);
+            out.writeString(writer.toString()).writeBoolean(load != null);
             if (load != null) {
                 out.writeString(load.clock() == null ? "" : load.clock()).writeLong(load.engine());
                 Saved.write(out, load.running());
@@ -95,7 +92,7 @@ final class WindowReader {
 
     void load(StateReader in) {
         for (int left = in.readInt(); left > 0; left--) {
-            remember(in.readString(), in.readBoolean() ? readLoad(in) : null);
+            remember(Identity.of(in.readString()), in.readBoolean() ? readLoad(in) : null);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.kerneltap.engine;
 
+import static dev.kerneltap.engine.ServerLines.decode;
 import static dev.kerneltap.engine.ServerLines.everyForm;
 import static dev.kerneltap.engine.ServerLines.metrics;
 import static dev.kerneltap.engine.ServerLines.prefixed;
@@ -93,7 +94,7 @@ class EngineCommandsTest {
         JsonNode windows = written();
         for (byte[] saved : List.of(
                 ("\uFEFF" + log.replace("\n", "\r\n\r\n")).getBytes(UTF_8),
-                log.strip().getBytes(UTF_16),
+                log.getBytes(UTF_16),
                 log.replaceAll("(?<=[a-z:]) (?!pid)", "\u00a0").getBytes(UTF_8),
                 prefixed("2026-12-01T00:00:00.000000001Z stdout F ", log).getBytes(UTF_8),
                 gzip(log))) {
@@ -114,6 +115,16 @@ class EngineCommandsTest {
         }
         assertThat(output()).hasContent("old");
         assertThat(folder.toFile().list()).containsOnly("log", "out.json");
+    }
+
+    @Test
+    void bothWarnOfALastLineThatMayBeCut() throws IOException {
+        byte[] log = (decode("") + decode("").replaceAll("(?s)(?<=accept len: 2).*", "")).getBytes(UTF_8);
+
+        assertThat(steps(log).err()).contains("warning: skipped line 2", "no line ending", "1 step(s)");
+        assertThat(specDecode(log).err()).contains("warning: skipped line 2", "no line ending");
+        assertThat(written().findValuesAsText("mean_accept_length")).endsWith("2.8");
+        assertThat(written().path("records")).hasSize(1);
     }
 
     @Test

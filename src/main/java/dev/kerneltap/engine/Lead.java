@@ -1,0 +1,106 @@
+package dev.kerneltap.engine;
+
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What stands before a message. The server's own prefix is the part from the last clock on, and vLLM's title of its
+ * process. The rest was added by whatever ran the server or collected its log, and names no rank whatever it spells.
+ *
+ * @param prefix what was taken off the line, or stood beside the message in JSON
+ * @param text what is left of the line before the message
+ * @param ranks the tags that a JSON log had in other fields, such as {@code DP1 PP0}
+ */
+record Lead(String prefix, String text, String ranks) {
+    static final int AGGREGATED = -1;
+
+    static final Pattern CLOCK =
+            Pattern.compile("(?<!\\d)(?:\\d{4}-)?\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d{1,9})?");
+
+    private static final String TAG = "[A-Z_]{2,8}\\d{1,4}";
+    private static final Pattern TIME = Pattern.compile("\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d{1,9})?");
+
+    /** SGLang's tags follow its clock, or stand alone in brackets right before the message. */
+    private static final Pattern TAGS =
+            Pattern.compile("^(?: " + TAG + "){1,8}(?=[] :])|(?<=\\[)" + TAG + "(?: " + TAG + "){0,7}(?=]:? *$)");
+
+    private static final Pattern TITLE =
+            Pattern.compile("(?<=\\()(?:VLLM::)?(?:EngineCore|Worker|A(?:PI|pi)Server)\\w{0,64}(?= pid=)");
+    private static final Pattern ENGINE = Pattern.compile("\\bEngine (\\d{1,4}):| Engines Aggregated:");
+
+    /** SGLang's MOE_DP is a rank within one engine. */
+    private static final Pattern DATA_RANK = Pattern.compile("(?<![A-Za-z]|MOE_)DP(\\d{1,4})(?!\\d)");
+
+    private static final Pattern STAGE = Pattern.compile("(?<![A-Za-z])(?:PP|ATTN_CP)\\d{1,4}(?!\\d)");
+
+    /** What differs between two lines of one process: a progress bar, a time, a number, and the logger's own name. */
+    private static final Pattern PASSING = Pattern.compile(
+            "^.*%\\|[^]]*]?|\\([^()]{0,200}pid=[^()]{0,200}\\)"
+                    + "|(?<![\\w.=/-])(?:(?!\\d+(?:\\.\\d+){3})[\\d./=-]|[\\w./]{0,64}(?:loggers|metrics)\\b|INFO|DEBUG)[\\w.=/-]*+");
+
+    private static final Pattern JOURNAL_PID = Pattern.compile("\\[(\\d+)]:");
+    private static final int MOST_FOREIGN = 512;
+
+    /** The number in {@code Engine 003:}, or else in a tag such as {@code DP3}, or else 0. */
+    int engine() {
+        if (!mentions("Engine") && !mentions("DP")) {
+            return 0;
+        }
+        Matcher engine = ENGINE.matcher(afterTime());
+        if (engine.find()) {
+            return engine.group(1) == null ? AGGREGATED : Integer.parseInt(engine.group(1));
+        }
+        Matcher rank = DATA_RANK.matcher(tags());
+        return rank.find() ? Integer.parseInt(rank.group(1)) : 0;
+    }
+
+    /** Which of the ranks that print the same batch this is: a pipeline stage, or a part of the context. Or empty. */
+    String stage() {
+        return mentions("PP") || mentions("_CP")
+                ? STAGE.matcher(tags()).results().map(MatchResult::group).collect(Collectors.joining(" "))
+                : "";
+    }
+
+    /** The last date and time. Earlier ones were added by whatever collected the log. */
+    @Nullable
+    String clock() {
+        MatchResult clock = last(CLOCK, text);
+        clock = clock != null ? clock : last(CLOCK, prefix);
+        return clock == null ? null : clock.group();
+    }
+
+    /** The names in a prefix that is not known, such as a pod's from stern or a host's from the journal. */
+    String foreignNames() {
+        MatchResult clock = last(CLOCK, text);
+        int end = clock == null ? 0 : clock.start();
+        String foreign = text.substring(Math.max(0, end - MOST_FOREIGN), end);
+        return PASSING.matcher(JOURNAL_PID.matcher(foreign).replaceAll(" unit=$1"))
+                .replaceAll(" ");
+    }
+
+    private String tags() {
+        Matcher tags = TAGS.matcher(afterTime());
+        MatchResult own = tags.find() ? tags : last(TITLE, prefix + text);
+        return (own == null ? "" : own.group()) + " " + ranks;
+    }
+
+    private String afterTime() {
+        MatchResult time = last(TIME, text);
+        return time == null ? text : text.substring(time.end());
+    }
+
+    private boolean mentions(String word) {
+        return text.contains(word) || prefix.contains(word) || ranks.contains(word);
+    }
+
+    private static @Nullable MatchResult last(Pattern pattern, String text) {
+        MatchResult last = null;
+        for (Matcher found = pattern.matcher(text); found.find(); ) {
+            last = found.toMatchResult();
+        }
+        return last;
+    }
+}
