@@ -34,6 +34,7 @@ class ArchitectureTest {
             entry("call", "log"),
             entry("workload", "call definition"),
             entry("engine", "log"),
+            entry("benchreport", "log"),
             entry("internals.serving", CORE),
             entry("internals.profile", CORE),
             entry("internals.cost", CORE),

@@ -26,11 +26,17 @@ public final class BenchReport {
 
     /** Reads the folder and changes nothing in it. */
     public static BenchReport read(Path folder, Consumer<String> warnings) throws IOException {
+        return read(folder, warnings, warnings);
+    }
+
+    /** The same, with a sentence to {@code passedOver} for each file that gives nothing, or less than it holds. */
+    public static BenchReport read(Path folder, Consumer<String> warnings, Consumer<String> passedOver)
+            throws IOException {
         ObjectNode results = existingResults(folder.resolve(RESULTS));
-        List<ObjectNode> scenarios = new ResultFolder(folder, warnings).scenarios();
+        List<ObjectNode> scenarios = new ResultFolder(folder, warnings, passedOver).scenarios();
         if (scenarios.isEmpty()) {
             throw Failure.of("no benchmark results in " + folder + "; expected raw_outputs/*.jsonl or *.json from"
-                    + " SGLang's --output-file or vLLM's --save-result, or logs/*.log with a"
+                    + " SGLang's --output-file or vLLM's --save-result, or files under logs/ with a"
                     + " 'Serving Benchmark Result' table");
         }
         results.putArray("scenarios").addAll(scenarios);

@@ -31,7 +31,7 @@ final class Scenario {
 
     static ObjectNode ofRun(Stem stem, ObjectNode run, ConsoleBlock console) {
         ObjectNode scenario = new Scenario(stem, run, console).summarised();
-        scenario.putArray("raw_requests").add(withoutSecrets(run));
+        scenario.putArray("raw_requests").add(Secrets.removedFrom(run));
         return scenario;
     }
 
@@ -62,7 +62,7 @@ final class Scenario {
             return scenario.putNull("raw_requests");
         }
         ArrayNode kept = scenario.putArray("raw_requests");
-        requests.forEach(request -> kept.add(withoutSecrets(request)));
+        requests.forEach(request -> kept.add(Secrets.removedFrom(request)));
         return scenario;
     }
 
@@ -82,11 +82,17 @@ final class Scenario {
 
     private ObjectNode summarised() {
         JsonNode errors = run.path("errors");
-        double errorCount =
-                (double) errors.valueStream().filter(Scenario::isError).count();
+        double success = first(json("completed"), console.get("Successful requests"));
+        long errorCount = errors.valueStream().filter(Scenario::isError).count();
+        // There is an entry for each request that was sent, and one that timed out can have no message.
+        double sent = errors.isEmpty() ? json("num_prompts") : errors.size();
         ObjectNode scenario = totals(
-                first(json("completed"), console.get("Successful requests")),
-                first(json("failed"), console.get("Failed requests"), errorCount));
+                success,
+                first(
+                        json("failed"),
+                        console.get("Failed requests"),
+                        errorCount > 0 ? (double) errorCount : Math.max(0, sent - success),
+                        0));
 
         Distribution firstTokens = new Distribution();
         JsonNode seconds = run.path("ttfts");
@@ -198,18 +204,5 @@ final class Scenario {
 
     private static boolean isError(JsonNode entry) {
         return entry.isTextual() ? !entry.asText().isEmpty() : !entry.isEmpty();
-    }
-
-    /** SGLang copies the server's arguments, keys included, into {@code server_info}, at more than one depth. */
-    private static JsonNode withoutSecrets(JsonNode value) {
-        if (value instanceof ObjectNode object) {
-            for (String secret : List.of("api_key", "admin_api_key")) {
-                if (object.has(secret)) {
-                    object.putNull(secret);
-                }
-            }
-        }
-        value.forEach(Scenario::withoutSecrets);
-        return value;
     }
 }

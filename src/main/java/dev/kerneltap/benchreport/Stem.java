@@ -20,7 +20,7 @@ record Stem(String text, double concurrency, double inputLength, double outputLe
     }
 
     private static Stem of(Path file, Pattern numbers) {
-        String text = file.getFileName().toString().replaceFirst("\\.[a-z]+(\\.gz)?$", "");
+        String text = file.getFileName().toString().replaceFirst("\\.[A-Za-z]+(\\.gz)?$", "");
         Matcher found = numbers.matcher(text);
         return found.matches()
                 ? new Stem(

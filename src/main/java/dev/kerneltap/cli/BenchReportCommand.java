@@ -1,6 +1,7 @@
 package dev.kerneltap.cli;
 
 import dev.kerneltap.benchreport.BenchReport;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.internals.io.ReplacedFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,7 +32,10 @@ final class BenchReportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        BenchReport report = BenchReport.read(folder, new FirstWarnings(spec));
+        BenchReport report = BenchReport.read(
+                folder,
+                new FirstWarnings(spec),
+                file -> spec.commandLine().getErr().println("warning: " + Printable.of(file)));
         Path results = folder.resolve(BenchReport.RESULTS);
         Path page = folder.resolve(BenchReport.REPORT);
         ReplacedFile.write(results, report::writeResults);

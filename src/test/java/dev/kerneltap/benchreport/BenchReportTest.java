@@ -6,16 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.kerneltap.cli.ToolRun;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BenchReportTest {
@@ -45,6 +48,7 @@ class BenchReportTest {
     }
 
     private void write(String name, String text) throws IOException {
+        Files.createDirectories(folder.resolve(name).getParent());
         Files.writeString(folder.resolve(name), text);
     }
 
@@ -120,6 +124,114 @@ class BenchReportTest {
         write("raw_outputs/a.json", """
                 {"completed": 1, "server_info": {"api_key": "hunter2", "states": [{"admin_api_key": "hunter2"}]}}""");
         assertThat(results().toString()).contains("\"admin_api_key\":null").doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "'num_prompts': 12|5",
+                "'num_prompts': '12', 'errors': []|5",
+                "'num_prompts': 12, 'failed': 1|1",
+                "'num_prompts': 12, 'errors': ['', 'x', 'y']|2",
+                "'errors': ['', '', '', '', '', '', '', '']|1",
+                "'num_prompts': 3|0",
+                "'num_prompts': null|0"
+            })
+    void failuresComeFromTheFirstSourceThatHasThem(String members, int failed) throws IOException {
+        write("raw_outputs/a.json", "{\"completed\": 7, " + members.replace('\'', '"') + "}");
+        assertThat(scenarios().at("/0/failed").toString()).isEqualTo(Integer.toString(failed));
+    }
+
+    @Test
+    void runsThatWouldShareANameAreToldApartByTheirPaths() throws IOException {
+        for (String file : List.of(
+                "x_fp8_0314_8_64_16.jsonl",
+                "x_bf16_0314_8_64_16.jsonl",
+                "h100/a.json",
+                "b200/tp4/a.json",
+                "b.json",
+                "b.jsonl",
+                "b_json.json")) {
+            write("raw_outputs/" + file, "{\"completed\": 1}");
+        }
+        write("logs/c.out", TABLE + TABLE);
+        write("logs/old/c.out", TABLE + TABLE);
+        assertThat(scenarios().findValuesAsText("name"))
+                .containsExactly(
+                        "b_json_2",
+                        "b_jsonl",
+                        "a_b200_tp4",
+                        "b_json",
+                        "a_h100",
+                        "c8_i64_o16_bf16",
+                        "c8_i64_o16_fp8",
+                        "c_r1",
+                        "c_r2",
+                        "c_r1_old",
+                        "c_r2_old");
+    }
+
+    @Test
+    void aRunInASubFolderTakesItsOwnLogAndNotItsNamesakes() throws IOException {
+        write("raw_outputs/one/a.json", RUN);
+        write("raw_outputs/two/a.json", RUN);
+        write("raw_outputs/two/b.json", RUN);
+        write("logs/one/a.log", TABLE.replace("250.25", "1.5"));
+        write("logs/two/a.log", TABLE.replace("250.25", "2.5"));
+        write("logs/b.txt", TABLE.replace("250.25", "3.5"));
+        write("logs/a.log", TABLE.replace("250.25", "4.5").replace("4.00", "9.00"));
+        assertThat(scenarios().findValuesAsText("output_token_throughput")).containsExactly("1.5", "2.5", "3.5", "4.5");
+        assertThat(run.err()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"%s\n", "%s\r", "2026-03-14T10:00:00.1Z stdout F %s\n", "{\"log\":%2$s,\"stream\":\"stdout\"}\n"
+            })
+    void readsAnyFileUnderLogsInAnyForm(String form) throws IOException {
+        StringBuilder log = new StringBuilder();
+        TABLE.lines().forEach(line -> log.append(form.formatted(line, new TextNode(line + "\n"))));
+        for (String name : List.of("a.txt", "job/slurm-7.out", "stdout")) {
+            write("logs/" + name, log.toString());
+        }
+        JsonNode scenarios = scenarios();
+        assertThat(scenarios.findValuesAsText("name")).containsExactly("a", "slurm-7", "stdout");
+        assertThat(scenarios.findValuesAsText("output_token_throughput")).containsOnly("250.25");
+    }
+
+    @Test
+    void tablesThatTwoPodsPrintAtOnceStayApart() throws IOException {
+        write(
+                "logs/a.log",
+                TABLE.replaceAll("(.+)\n", "[pod/a/c] $1\n[pod/b/c] $1\n").replaceFirst("250.25", "1.5"));
+        assertThat(scenarios().findValuesAsText("output_token_throughput")).containsExactly("1.5", "250.25");
+    }
+
+    @Test
+    void everyFileThatIsPassedOverIsNamedWithTheReason() throws IOException {
+        write("raw_outputs/a.json", RUN);
+        write("raw_outputs/a.json.gz", "");
+        write("raw_outputs/table.csv", "");
+        write("logs/a.log", TABLE + TABLE.replace("4.00", "9.00"));
+        write("logs/all.zip", "PK\3\4");
+        write("stray.jsonl", RUN);
+        Files.createSymbolicLink(folder.resolve("logs/gone.log"), folder.resolve("nowhere"));
+        for (int i = 0; i < 30; i++) {
+            write("logs/server" + i + ".log", "started\n");
+        }
+        assertThat(scenarios()).hasSize(1);
+        assertThat(run.err())
+                .hasLineCount(36)
+                .contains(
+                        "a.json.gz: the file that it was made from",
+                        "table.csv: only *.jsonl",
+                        "a.log: 1 of its tables",
+                        "compressed with zip",
+                        "stray.jsonl: only what is under",
+                        "gone.log: it is a broken link",
+                        "server9.log: it holds no whole");
     }
 
     @Test

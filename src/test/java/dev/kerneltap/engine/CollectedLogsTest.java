@@ -230,7 +230,8 @@ class CollectedLogsTest {
             Found found = read(log);
             assertThat(found.steps())
                     .map(Step::totalTokens)
-                    .containsExactlyInAnyOrderElementsOf(plain.steps().stream().map(Step::totalTokens).toList());
+                    .containsExactlyInAnyOrderElementsOf(
+                            plain.steps().stream().map(Step::totalTokens).toList());
             assertThat(found.windows()).map(Window::engine).containsExactly(2, 3, null);
         }
     }
