@@ -2,6 +2,7 @@ package dev.kerneltap.engine;
 
 import dev.kerneltap.log.Ascii;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +46,8 @@ final class Message {
         }
 
         /** Where messages start in a text that has these labels. */
-        static TreeMap<Integer, Kind> startsIn(String text, int labels) {
-            TreeMap<Integer, Kind> starts = new TreeMap<>();
+        static NavigableMap<Integer, Kind> startsIn(String text, int labels) {
+            NavigableMap<Integer, Kind> starts = new TreeMap<>();
             for (Kind kind : WITH_START) {
                 int at = kind.isIn(labels) ? text.indexOf(kind.start) : -1;
                 for (; at >= 0; at = text.indexOf(kind.start, at + 1)) {

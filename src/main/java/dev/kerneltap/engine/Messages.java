@@ -3,7 +3,7 @@ package dev.kerneltap.engine;
 import dev.kerneltap.engine.Message.Kind;
 import dev.kerneltap.log.Line;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.NavigableMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -73,7 +73,7 @@ final class Messages {
                     new Message(Kind.BLOCK, writerOf(known, lead), number, text, labels, lead, lead),
                     ended || text.endsWith(" ms"));
         }
-        TreeMap<Integer, Kind> starts = Kind.startsIn(text, labels);
+        NavigableMap<Integer, Kind> starts = Kind.startsIn(text, labels);
         Lead first = null;
         int previous = 0;
         for (Map.Entry<Integer, Kind> start : starts.entrySet()) {

@@ -106,7 +106,7 @@ final class RegistryCredentials {
                 origin = "the username and password in " + SASL_JAAS_CONFIG;
                 return;
             }
-            lacks(BASIC_SOURCE, source, "a username and a password in " + SASL_JAAS_CONFIG);
+            lacks(BASIC_SOURCE, "SASL_INHERIT", "a username and a password in " + SASL_JAAS_CONFIG);
         } else if (source != null && !source.equals("URL") && !source.equals("USER_INFO")) {
             unsupported(BASIC_SOURCE, source, "URL, USER_INFO or SASL_INHERIT");
         }
@@ -119,7 +119,7 @@ final class RegistryCredentials {
         prefersAddress = userInfo == null;
         userInfo = prefersAddress ? inAddress : userInfo;
         if (userInfo == null && "USER_INFO".equals(source)) {
-            lacks(BASIC_SOURCE, source, USER_INFO);
+            lacks(BASIC_SOURCE, "USER_INFO", USER_INFO);
         }
     }
 

@@ -11,7 +11,6 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.config.types.Password;
@@ -67,36 +66,52 @@ final class RegistrySettings {
     static ConfigDef define(ConfigDef definition) {
         definition.define(
                 URL,
-                Type.STRING,
+                ConfigDef.Type.STRING,
                 "",
                 Importance.HIGH,
                 "The Schema Registry's address, or several separated by commas. Needed if events were written with one."
                         + " TLS takes Kafka's ssl.* settings, prefixed with schema.registry.");
         definition.define(
                 MAX_RETRIES,
-                Type.INT,
+                ConfigDef.Type.INT,
                 5,
                 ConfigDef.Range.atLeast(0),
                 Importance.LOW,
                 "How often to try again when the registry does not answer. Waits double from 0.2 s up to 5 s.");
-        optional(definition, BASIC_SOURCE, Type.STRING, "URL, USER_INFO or SASL_INHERIT.");
-        optional(definition, USER_INFO, Type.PASSWORD, "user:password for the registry's basic authentication.");
-        optional(definition, BEARER_SOURCE, Type.STRING, "STATIC_TOKEN, OAUTHBEARER or SASL_OAUTHBEARER_INHERIT.");
-        optional(definition, TOKEN, Type.PASSWORD, "The token for STATIC_TOKEN.");
-        optional(definition, ISSUER, Type.STRING, "The OAuth token endpoint.");
-        optional(definition, CLIENT_ID, Type.STRING, "The OAuth client.");
-        optional(definition, CLIENT_SECRET, Type.PASSWORD, "That client's secret.");
-        optional(definition, SCOPE, Type.STRING, "The OAuth scope to ask for.");
-        optional(definition, EXPIRY_BUFFER, Type.STRING, "How long before its end a token is renewed. Default: 300.");
-        optional(definition, LOGICAL_CLUSTER, Type.STRING, "The registry's cluster id, sent with a token.");
-        optional(definition, IDENTITY_POOL, Type.STRING, "The identity pool, sent with a token.");
-        optional(definition, SaslConfigs.SASL_JAAS_CONFIG, Type.PASSWORD, "The login that the INHERIT sources read.");
-        optional(definition, PROXY_HOST, Type.STRING, "An HTTP proxy on the way to the registry.");
-        optional(definition, PROXY_PORT, Type.STRING, "That proxy's port.");
+        optional(definition, BASIC_SOURCE, ConfigDef.Type.STRING, "URL, USER_INFO or SASL_INHERIT.");
+        optional(
+                definition,
+                USER_INFO,
+                ConfigDef.Type.PASSWORD,
+                "user:password for the registry's basic authentication.");
+        optional(
+                definition,
+                BEARER_SOURCE,
+                ConfigDef.Type.STRING,
+                "STATIC_TOKEN, OAUTHBEARER or SASL_OAUTHBEARER_INHERIT.");
+        optional(definition, TOKEN, ConfigDef.Type.PASSWORD, "The token for STATIC_TOKEN.");
+        optional(definition, ISSUER, ConfigDef.Type.STRING, "The OAuth token endpoint.");
+        optional(definition, CLIENT_ID, ConfigDef.Type.STRING, "The OAuth client.");
+        optional(definition, CLIENT_SECRET, ConfigDef.Type.PASSWORD, "That client's secret.");
+        optional(definition, SCOPE, ConfigDef.Type.STRING, "The OAuth scope to ask for.");
+        optional(
+                definition,
+                EXPIRY_BUFFER,
+                ConfigDef.Type.STRING,
+                "How long before its end a token is renewed. Default: 300.");
+        optional(definition, LOGICAL_CLUSTER, ConfigDef.Type.STRING, "The registry's cluster id, sent with a token.");
+        optional(definition, IDENTITY_POOL, ConfigDef.Type.STRING, "The identity pool, sent with a token.");
+        optional(
+                definition,
+                SaslConfigs.SASL_JAAS_CONFIG,
+                ConfigDef.Type.PASSWORD,
+                "The login that the INHERIT sources read.");
+        optional(definition, PROXY_HOST, ConfigDef.Type.STRING, "An HTTP proxy on the way to the registry.");
+        optional(definition, PROXY_PORT, ConfigDef.Type.STRING, "That proxy's port.");
         return definition;
     }
 
-    private static void optional(ConfigDef definition, String key, Type type, String description) {
+    private static void optional(ConfigDef definition, String key, ConfigDef.Type type, String description) {
         definition.define(key, type, null, Importance.MEDIUM, description);
     }
 
@@ -113,7 +128,7 @@ final class RegistrySettings {
     boolean autoRegister() {
         try {
             return given.get(AUTO_REGISTER) == null
-                    || (Boolean) ConfigDef.parseType(AUTO_REGISTER, given.get(AUTO_REGISTER), Type.BOOLEAN);
+                    || (Boolean) ConfigDef.parseType(AUTO_REGISTER, given.get(AUTO_REGISTER), ConfigDef.Type.BOOLEAN);
         } catch (ConfigException e) {
             throw wrong(e.getMessage());
         }
