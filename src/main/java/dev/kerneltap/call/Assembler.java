@@ -33,8 +33,13 @@ public final class Assembler implements LineReceiver {
     }
 
     public Assembler(CallReceiver receiver, Repeats repeats) {
+        this(receiver, repeats, false);
+    }
+
+    /** With {@code sglangKernels}, the blocks of SGLang's own kernel logger are calls too. */
+    public Assembler(CallReceiver receiver, Repeats repeats, boolean sglangKernels) {
         this.receiver = receiver;
-        this.calls = new Calls(receiver);
+        this.calls = new Calls(receiver, sglangKernels);
         this.shortcuts = new Shortcuts(calls, repeats);
     }
 

@@ -15,6 +15,9 @@ final class BlockFinder {
     private static final Line NO_LINE = Line.of("", 0);
     private static final byte[] TRACEBACK = Line.ascii("Traceback (most recent call last):");
 
+    /** Stored in place of a mode, and before it, while SGLang's logger has calls open. */
+    private static final String KERNELS_FOLLOW = "KERNELS";
+
     /** The names are stored. */
     private enum Mode {
         BETWEEN_BLOCKS,
@@ -30,7 +33,9 @@ final class BlockFinder {
     private final String name;
     private final Calls calls;
     private final Block block = new Block();
+    private final KernelCalls kernels;
     private Mode mode = Mode.BETWEEN_BLOCKS;
+    private boolean deviceKnown;
     private boolean ruled;
     private long ordinal;
     private long headerLine;
@@ -39,6 +44,7 @@ final class BlockFinder {
     BlockFinder(String name, Calls calls) {
         this.name = name;
         this.calls = calls;
+        this.kernels = new KernelCalls(name, calls.receiver());
     }
 
     String name() {
@@ -46,7 +52,7 @@ final class BlockFinder {
     }
 
     boolean isIdle() {
-        return mode == Mode.BETWEEN_BLOCKS;
+        return mode == Mode.BETWEEN_BLOCKS && kernels.isEmpty();
     }
 
     boolean isInCall() {
@@ -63,6 +69,7 @@ final class BlockFinder {
         // A progress bar leaves its line open, so the logger's next write can start in the middle of one.
         if (last == '=' && line.endsWith(Syntax.RULE)) {
             endCall(line, line.length() - Syntax.RULE.length);
+            kernels.interrupted();
             mode = Mode.AFTER_RULE;
             return Verdict.TAKEN;
         }
@@ -78,7 +85,39 @@ final class BlockFinder {
         if ((first == '[' || first == 'F' || first == 'S') && header(line)) {
             return Verdict.OPENED;
         }
+        if (!deviceKnown && first == 'd' && (mode == Mode.ARGUMENTS || kernels.isReading())) {
+            noteDevice(line);
+        }
+        if (!kernels.isEmpty() && line.is(Syntax.SGLANG_OUTPUT)) {
+            return kernelReturned(line);
+        }
+        if (kernels.isReading()) {
+            return kernels.take(line, indent);
+        }
         return mode == Mode.ARGUMENTS ? argument(line, indent) : outsideArguments(line);
+    }
+
+    private Verdict kernelReturned(Line line) {
+        endCall(line, 0);
+        kernels.returned();
+        mode = Mode.SKIPPING;
+        return Verdict.TAKEN;
+    }
+
+    private void noteDevice(Line line) {
+        int at = Syntax.CUDA_DEVICE.length;
+        if (line.startsWith(Syntax.CUDA_DEVICE) && line.terminated() && line.afterDigits(at) == line.length()) {
+            long index = Syntax.number(line, at, line.length());
+            deviceKnown = index >= 0 && index <= Integer.MAX_VALUE;
+            if (deviceKnown) {
+                calls.receiver().device(name, (int) index);
+            }
+        }
+    }
+
+    /** Whether the lines ahead, up to {@code end}, must be read one by one because they may name the device. */
+    boolean needsDeviceFrom(Ahead ahead, int end) {
+        return !deviceKnown && ahead.line(1, ahead.position(), end).contains(Syntax.CUDA_DEVICE);
     }
 
     Block block() {
@@ -113,6 +152,10 @@ final class BlockFinder {
         if (line.has(at, Syntax.CALL)) {
             boolean afterRule = mode == Mode.AFTER_RULE;
             endCall(line, 0);
+            if (!kernels.isEmpty()) {
+                kernels.interrupted();
+                kernels.flashInferCallBegins();
+            }
             mode = Mode.ARGUMENTS;
             ruled = afterRule;
             ordinal = calls.nextOrdinal();
@@ -124,11 +167,22 @@ final class BlockFinder {
         } else if (line.has(at, Syntax.SGLANG_CALL)) {
             endCall(line, 0);
             mode = Mode.SKIPPING;
-            calls.foreignBlock();
+            kernels.interrupted();
+            if (calls.readsSglangKernels()) {
+                Site site = new Site(calls.nextOrdinal(), name, line.number(), Syntax.orNull(Syntax.time(line)));
+                kernels.open(site, line.text(at + Syntax.SGLANG_CALL.length, line.length()));
+            } else {
+                calls.receiver().foreignBlock();
+            }
+        } else if (!kernels.isEmpty() && line.has(at, Syntax.SGLANG_RAISED)) {
+            kernelReturned(line);
         } else if (line.has(at, Syntax.BANNER)) {
             endCall(line, 0);
             mode = Mode.BETWEEN_BLOCKS;
             calls.plans().forget(name);
+            kernels.end();
+            deviceKnown = false;
+            calls.receiver().banner(name, Syntax.orNull(Syntax.time(line)));
         } else {
             return false;
         }
@@ -178,6 +232,9 @@ final class BlockFinder {
             mode = Mode.SKIPPING;
             return Verdict.TAKEN;
         }
+        if (mode == Mode.AFTER_RULE && line.terminated()) {
+            Versions.warnIfOld(line, calls.receiver());
+        }
         if (mode != Mode.OUTPUT && !Reprs.isQuote(line.last()) && line.contains(Syntax.CALL)) {
             calls.reject(Damage.UNKNOWN_PREFIX, name, line);
             mode = Mode.SKIPPING;
@@ -224,6 +281,9 @@ final class BlockFinder {
         if (mode == Mode.ARGUMENTS) {
             calls.reject(damage, block, site(), line);
         }
+        if (damage == Damage.GAP) {
+            kernels.abandon(damage);
+        }
         mode = Mode.SKIPPING;
     }
 
@@ -234,14 +294,18 @@ final class BlockFinder {
         } else if (mode == Mode.ARGUMENTS) {
             calls.reject(isLevelOne() ? Damage.LEVEL_ONE : Damage.CUT_INSIDE_VALUE, block, site(), NO_LINE);
         }
+        kernels.end();
         mode = Mode.BETWEEN_BLOCKS;
     }
 
     private Site site() {
-        return new Site(ordinal, name, headerLine, loggedAt == Syntax.NO_TIME ? null : loggedAt);
+        return new Site(ordinal, name, headerLine, Syntax.orNull(loggedAt));
     }
 
     void save(StateWriter out) {
+        if (!kernels.isEmpty()) {
+            kernels.save(out.writeString(KERNELS_FOLLOW));
+        }
         out.writeString(mode.name());
         if (mode == Mode.ARGUMENTS) {
             out.writeBoolean(ruled).writeLong(ordinal).writeLong(headerLine).writeLong(loggedAt);
@@ -250,7 +314,12 @@ final class BlockFinder {
     }
 
     void load(StateReader in) {
-        mode = Mode.valueOf(in.readString());
+        String first = in.readString();
+        if (first.equals(KERNELS_FOLLOW)) {
+            kernels.load(in);
+            first = in.readString();
+        }
+        mode = Mode.valueOf(first);
         if (mode == Mode.ARGUMENTS) {
             ruled = in.readBoolean();
             ordinal = in.readLong();

@@ -2,8 +2,12 @@ package dev.kerneltap.call;
 
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Line;
+import org.jspecify.annotations.Nullable;
 
-/** Takes what one log holds. Every call header leads to exactly one {@link #call} or one {@link #rejected}. */
+/**
+ * Takes what one log holds. Every call header leads to exactly one {@link #call}, {@link #rejected} or
+ * {@link #withdrawn}.
+ */
 public interface CallReceiver {
     void call(Signature signature, Site site);
 
@@ -12,6 +16,21 @@ public interface CallReceiver {
 
     /** A block of SGLang's kernel logger was skipped. */
     default void foreignBlock() {}
+
+    /** The call of SGLang's kernel logger at {@code site} wraps one of FlashInfer's, which counts in its place. */
+    default void withdrawn(Site site) {}
+
+    /** A process has started. The banner's further lines go to {@link #otherLine}. */
+    default void banner(String writer, @Nullable Long loggedAt) {}
+
+    /**
+     * The N of the first {@code device=cuda:N} in a process's arguments, before the call that has it. It comes again
+     * after a banner, and after the state has been loaded.
+     */
+    default void device(String writer, int index) {}
+
+    /** Something about the log as a whole that its owner should know, with the remedy. */
+    default void warning(String sentence) {}
 
     /** A line that is no part of a call's arguments. */
     default void otherLine(String writer, Line line) {}

@@ -15,13 +15,15 @@ final class Calls {
     private static final int EXCERPT = 1024;
 
     private final CallReceiver receiver;
+    private final boolean sglangKernels;
     private final Plans plans = new Plans();
     private long ordinal;
     private int large;
     private byte[] lastCall = {};
     private String lastSelf = "";
 
-    Calls(CallReceiver receiver) {
+    Calls(CallReceiver receiver, boolean sglangKernels) {
+        this.sglangKernels = sglangKernels;
         this.receiver = receiver;
     }
 
@@ -85,8 +87,12 @@ final class Calls {
         receiver.rejected(damage, new Site(nextOrdinal(), writer, line.number(), null), line.copy(EXCERPT));
     }
 
-    void foreignBlock() {
-        receiver.foreignBlock();
+    CallReceiver receiver() {
+        return receiver;
+    }
+
+    boolean readsSglangKernels() {
+        return sglangKernels;
     }
 
     private void release(Block block) {

@@ -47,7 +47,10 @@ final class Shortcuts {
             afterHeader(finder, ahead);
         } else if (lastVerdict == Verdict.COMPLETED) {
             afterArguments(ahead);
-        } else if (ahead.followsBracket() && finder.expectsTensorBody() && tensor.find(ahead)) {
+        } else if (ahead.followsBracket()
+                && finder.expectsTensorBody()
+                && tensor.find(ahead)
+                && !finder.needsDeviceFrom(ahead, tensor.end())) {
             finder.take(tensor, ahead);
             ahead.take(TensorBody.LINES, tensor.end());
             lastLine += TensorBody.LINES;
@@ -57,7 +60,7 @@ final class Shortcuts {
 
     private void afterHeader(BlockFinder finder, Ahead ahead) {
         Repeats.Entry known = repeats.find(finder.block(), ahead);
-        if (known != null) {
+        if (known != null && !finder.needsDeviceFrom(ahead, ahead.position() + known.text().length)) {
             finder.repeat(known);
             ahead.take(known.lines(), ahead.position() + known.text().length);
         } else {

@@ -7,6 +7,7 @@ import dev.kerneltap.log.Line;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /** The fixed text that FlashInfer's logger writes, and tests for it on trimmed lines. */
 final class Syntax {
@@ -15,6 +16,8 @@ final class Syntax {
     static final byte[] CALL = ascii("FlashInfer API Call: ");
     static final byte[] BANNER = ascii("FlashInfer API Logging - System Information");
     static final byte[] SGLANG_CALL = ascii("SGLang Kernel API Call: ");
+    static final byte[] SGLANG_RAISED = ascii("SGLang Kernel API Exception: ");
+    static final byte[] CUDA_DEVICE = ascii("device=cuda:");
     static final byte[] SGLANG_OUTPUT = ascii("Output:");
     static final byte[] OUTPUT = ascii("Output value:");
     static final byte[] POSITIONAL = ascii("Positional input arguments:");
@@ -67,6 +70,10 @@ final class Syntax {
         } catch (DateTimeException e) {
             return NO_TIME;
         }
+    }
+
+    static @Nullable Long orNull(long time) {
+        return time == NO_TIME ? null : time;
     }
 
     /** The value of the digits in a range, or -1 if it is empty or too long. */

@@ -6,12 +6,14 @@ import dev.kerneltap.call.Site;
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.failure.Printable;
 import dev.kerneltap.log.Damage;
-import dev.kerneltap.log.LogFile;
+import dev.kerneltap.log.Line;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the damage in log files, and warns of the first few places of each kind with their file and line. */
 final class DamageLog {
@@ -19,31 +21,81 @@ final class DamageLog {
 
     private final PrintWriter err;
     private final Map<Damage, Long> counts = new EnumMap<>(Damage.class);
+    private final Set<String> warned = new HashSet<>();
+    private long blocks;
     private long foreignBlocks;
 
     DamageLog(PrintWriter err) {
         this.err = err;
     }
 
-    CallReceiver receiver(LogFile file, Consumer<Signature> calls) {
+    /** How many blocks there have been, whatever became of them. */
+    long blocks() {
+        return blocks;
+    }
+
+    /** Passes everything on to {@code next}. */
+    CallReceiver watch(String log, CallReceiver next) {
         return new CallReceiver() {
             @Override
             public void call(Signature signature, Site site) {
-                calls.accept(signature);
+                blocks++;
+                next.call(signature, site);
             }
 
             @Override
             public void rejected(Damage damage, Site site, byte[] excerpt) {
+                blocks++;
                 if (counts.merge(damage, 1L, Long::sum) <= shown(damage)) {
                     String text = new String(excerpt, StandardCharsets.UTF_8);
-                    err.println("warning: " + Printable.of(file.name()) + ":" + site.line() + ": "
-                            + damage.explanation() + (text.isEmpty() ? "" : " [" + Printable.of(text, 120) + "]"));
+                    err.println("warning: " + Printable.of(log) + ":" + site.line() + ": " + damage.explanation()
+                            + (text.isEmpty() ? "" : " [" + Printable.of(text, 120) + "]"));
                 }
+                next.rejected(damage, site, excerpt);
             }
 
             @Override
             public void foreignBlock() {
+                blocks++;
                 foreignBlocks++;
+                next.foreignBlock();
+            }
+
+            @Override
+            public void warning(String sentence) {
+                if (warned.add(sentence)) {
+                    err.println("warning: " + Printable.of(log) + ": " + sentence);
+                }
+            }
+
+            @Override
+            public void withdrawn(Site site) {
+                next.withdrawn(site);
+            }
+
+            @Override
+            public void banner(String writer, @Nullable Long loggedAt) {
+                next.banner(writer, loggedAt);
+            }
+
+            @Override
+            public void device(String writer, int index) {
+                next.device(writer, index);
+            }
+
+            @Override
+            public void otherLine(String writer, Line line) {
+                next.otherLine(writer, line);
+            }
+
+            @Override
+            public void gap() {
+                next.gap();
+            }
+
+            @Override
+            public void end() {
+                next.end();
             }
         };
     }
@@ -71,7 +123,8 @@ final class DamageLog {
             err.println("warning: rejected " + all + " piece(s) of input in all: " + totals.rejected());
         }
         if (totals.foreignBlocks() > 0) {
-            err.println("note: skipped " + totals.foreignBlocks() + " block(s) of SGLang's own kernel logger");
+            err.println("note: skipped " + totals.foreignBlocks() + " block(s) of SGLang's own kernel logger;"
+                    + " --sglang-kernels reads them as calls");
         }
     }
 }

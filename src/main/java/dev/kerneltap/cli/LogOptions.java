@@ -1,16 +1,29 @@
 package dev.kerneltap.cli;
 
-import dev.kerneltap.call.CallReader;
+import dev.kerneltap.call.Assembler;
+import dev.kerneltap.call.CallReceiver;
+import dev.kerneltap.call.Repeats;
 import dev.kerneltap.call.Signature;
+import dev.kerneltap.call.Site;
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.LogFile;
 import dev.kerneltap.log.LogFiles;
 import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.log.internals.NamedLog;
+import dev.kerneltap.log.internals.NamedLogs;
+import dev.kerneltap.log.internals.PassedOver;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -20,12 +33,15 @@ final class LogOptions {
     @Option(
             names = "--log-file",
             paramLabel = "LOG",
-            description = "A log written with FLASHINFER_LOGLEVEL=3 or more: a file, a .gz, a folder, a quoted glob,"
-                    + " or - for standard input. Can be repeated.")
+            description = "A log written with FLASHINFER_LOGLEVEL=3 or more: a file, a .gz, a tar archive, a shipper's"
+                    + " JSON, a folder, a quoted glob, or - for standard input. Can be repeated.")
     private List<String> values = new ArrayList<>();
 
     @Mixin
     private PrefixOption prefix;
+
+    @Mixin
+    private KernelLogOption kernelLog;
 
     boolean given() {
         return !values.isEmpty();
@@ -37,30 +53,86 @@ final class LogOptions {
     }
 
     List<LogFile> files() throws IOException {
+        return files((file, reason) -> {});
+    }
+
+    private List<LogFile> files(BiConsumer<String, String> passedOver) throws IOException {
         if (!given()) {
             throw Failure.usage("no log to read; name one with --log-file");
         }
-        return LogFiles.resolve(values);
+        return new LogFiles(passedOver).findAll(values);
     }
 
     Prefixes prefixes() {
         return prefix.prefixes();
     }
 
-    /** Gives {@code calls} every call of every log, and shows progress and warnings on standard error. */
+    boolean sglangKernels() {
+        return kernelLog.sglangKernels;
+    }
+
+    /** Gives {@code calls} every call of every log, and names the files that had none. */
     Totals read(CommandSpec spec, Consumer<Signature> calls) throws IOException {
-        List<LogFile> files = files();
+        CallReceiver receiver = new CallReceiver() {
+            @Override
+            public void call(Signature signature, Site site) {
+                calls.accept(signature);
+            }
+
+            @Override
+            public void rejected(Damage damage, Site site, byte[] excerpt) {}
+        };
+        return read(spec, log -> receiver, true);
+    }
+
+    /**
+     * Gives each log to a receiver of its own, and shows progress and warnings on standard error.
+     *
+     * @param labels win over those in a shipper's records
+     * @param receivers is given a log's absolute path and its labels
+     */
+    Totals read(
+            CommandSpec spec,
+            Map<String, String> labels,
+            BiFunction<String, Map<String, String>, CallReceiver> receivers)
+            throws IOException {
+        return read(
+                spec,
+                log -> {
+                    Map<String, String> all = new HashMap<>(log.labels());
+                    all.putAll(labels);
+                    return receivers.apply(log.path(), Map.copyOf(all));
+                },
+                false);
+    }
+
+    private Totals read(CommandSpec spec, Function<NamedLog, CallReceiver> receivers, boolean callsOnly)
+            throws IOException {
+        PassedOver passedOver = new PassedOver();
+        List<LogFile> files = files(passedOver);
         Prefixes prefixes = prefixes();
         long size = 0;
         for (LogFile file : files) {
             size += file.size();
         }
-        DamageLog damage = new DamageLog(spec.commandLine().getErr());
+        PrintWriter err = spec.commandLine().getErr();
+        DamageLog damage = new DamageLog(err);
+        Repeats repeats = new Repeats();
         try (Progress progress = new Progress("Reading", size)) {
             for (LogFile file : files) {
-                CallReader.read(file, prefixes, damage.receiver(file, calls), progress::advance);
+                long before = damage.blocks();
+                NamedLogs.read(
+                        file,
+                        prefixes,
+                        log -> new Assembler(damage.watch(log.name(), receivers.apply(log)), repeats, sglangKernels()),
+                        progress::advance,
+                        passedOver);
+                if (callsOnly && files.size() > 1 && damage.blocks() == before) {
+                    passedOver.accept(file.name(), "no calls found");
+                }
             }
         }
+        passedOver.sentences().forEach(sentence -> err.println("note: " + sentence));
         return damage.finish();
     }
 }

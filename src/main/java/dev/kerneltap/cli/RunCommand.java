@@ -53,6 +53,9 @@ final class RunCommand implements Callable<Integer> {
     private PrefixOption prefix;
 
     @Mixin
+    private KernelLogOption kernelLog;
+
+    @Mixin
     private CapOption cap;
 
     @Mixin
@@ -78,7 +81,14 @@ final class RunCommand implements Callable<Integer> {
             Topics.ensure(cluster);
             CaptureMetrics counters = new CaptureMetrics(metrics.registry());
             Topology topology = CaptureTopology.build(
-                    names, settings, prefixes, ledgerCap, cluster.encoder(), counters, this::warn);
+                    names,
+                    settings,
+                    prefixes,
+                    kernelLog.sglangKernels,
+                    ledgerCap,
+                    cluster.encoder(),
+                    counters,
+                    this::warn);
             try (StreamsRunner runner = StreamsRunner.start(topology, cluster, state.path())) {
                 running = runner;
                 metrics.watchStreams(runner);

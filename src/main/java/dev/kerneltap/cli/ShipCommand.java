@@ -52,6 +52,9 @@ final class ShipCommand implements Callable<Integer> {
     @Mixin
     private TraceOptions traces;
 
+    @Mixin
+    private LabelOptions labels;
+
     @Option(names = "--once", description = "Publish what is there now, and exit.")
     private boolean once;
 
@@ -72,7 +75,7 @@ final class ShipCommand implements Callable<Integer> {
         if (logs.isEmpty() && traces.folders().isEmpty()) {
             throw Failure.usage("nothing to ship; give --log-file, --trace-dir or both");
         }
-        Sources sources = new Sources(logs, traces.folders(), once);
+        Sources sources = new Sources(logs, traces.folders(), once, labels.labels());
         Cluster cluster = kafka.cluster();
         try (PositionFile positions =
                 sources.patterns().isEmpty() ? null : PositionFile.open(positionFile(cluster, sources))) {

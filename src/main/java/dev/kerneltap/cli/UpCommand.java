@@ -46,6 +46,9 @@ final class UpCommand implements Callable<Integer> {
     private LogOptions logs;
 
     @Mixin
+    private LabelOptions labels;
+
+    @Mixin
     private TraceOptions traces;
 
     @Option(
@@ -99,7 +102,7 @@ final class UpCommand implements Callable<Integer> {
             throw Failure.usage("nothing to read; give --log-file, or leave out --once to wait for other shippers");
         }
         int brokerPort = brokerPort();
-        Sources sources = new Sources(logs.values(), traces.folders(), once);
+        Sources sources = new Sources(logs.values(), traces.folders(), once, labels.labels());
         TopicNames names = topics.names();
         Map<String, String> settings = topics.settings(spec);
         MatchSettings matchSettings = matching.settings();
@@ -122,6 +125,7 @@ final class UpCommand implements Callable<Integer> {
                     names,
                     matchSettings,
                     prefixes,
+                    logs.sglangKernels(),
                     ledgerCap,
                     cluster.encoder(),
                     new CaptureMetrics(metrics.registry()),

@@ -1,7 +1,7 @@
 package dev.kerneltap.log;
 
 /**
- * The headers of a record whose value is the next bytes of a file, cut anywhere. Their values are decimal ASCII. A
+ * The headers of a record whose value is the next bytes of a file, cut anywhere. Their numbers are decimal ASCII. A
  * record with none of them holds whole lines.
  */
 public final class Chunk {
@@ -13,6 +13,9 @@ public final class Chunk {
 
     /** Present if the file ends, for now, with this record. */
     public static final String END = "kerneltap.end";
+
+    /** The log's labels in UTF-8, one {@code KEY=VALUE} a line. It may be absent. */
+    public static final String LABELS = "kerneltap.labels";
 
     private Chunk() {}
 }

@@ -8,7 +8,7 @@ public enum Damage {
     NO_HEADER("arguments appear with no call header before them; read the log from its start"),
     CUT_INSIDE_VALUE("the log ends inside a value; the process was probably killed while it wrote"),
     LEVEL_ONE("a call has a header and no arguments, as at FLASHINFER_LOGLEVEL=1, which holds no workloads;"
-            + " set FLASHINFER_LOGLEVEL=3"),
+            + " set FLASHINFER_LOGLEVEL=3, or SGLANG_KERNEL_API_LOGLEVEL=3 for SGLang's logger"),
     LINE_TOO_LONG("a line is longer than 1 MiB; check that this is a text log"),
     BLOCK_TOO_LARGE("a call's arguments take more than 256 KiB; leave that API out with FLASHINFER_DUMP_EXCLUDE"),
     NESTED_TOO_DEEP("a value is nested more than 64 deep; leave that API out with FLASHINFER_DUMP_EXCLUDE"),

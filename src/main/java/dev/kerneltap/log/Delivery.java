@@ -1,7 +1,11 @@
 package dev.kerneltap.log;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A piece of one log, taken out of the record that brought it. */
@@ -40,13 +44,31 @@ public final class Delivery {
     final long generation;
     final byte[] bytes;
     private final String path;
+    private final Sender sender;
+    private final String origin;
+    private final boolean closing;
 
     private Delivery(Form form, String path, long offset, long generation, byte[] bytes) {
+        this(form, path, offset, generation, bytes, Sender.UNKNOWN, "", false);
+    }
+
+    private Delivery(
+            Form form,
+            String path,
+            long offset,
+            long generation,
+            byte[] bytes,
+            Sender sender,
+            String origin,
+            boolean closing) {
         this.form = form;
         this.path = path;
         this.offset = offset < 0 || offset > MAX_OFFSET ? NO_OFFSET : offset;
         this.generation = generation;
         this.bytes = bytes;
+        this.sender = sender;
+        this.origin = origin;
+        this.closing = closing;
     }
 
     /** The bytes of a file from {@code offset}, as {@link Chunk} describes. */
@@ -54,10 +76,46 @@ public final class Delivery {
         return new Delivery(Form.CHUNK, "", offset, generation, bytes);
     }
 
+    /** A record with the headers of a {@link Chunk}. {@code header} gives the value for a name, or null. */
+    public static Delivery chunk(Function<String, byte @Nullable []> header, byte[] bytes) {
+        long offset = number(header.apply(Chunk.OFFSET));
+        long generation = Math.max(0, number(header.apply(Chunk.GENERATION)));
+        Sender sender = Sender.ofHeader(header.apply(Chunk.LABELS));
+        return new Delivery(Form.CHUNK, "", offset, generation, bytes, sender, "", header.apply(Chunk.END) != null);
+    }
+
+    private static long number(byte @Nullable [] decimal) {
+        try {
+            return decimal == null ? -1 : Long.parseLong(new String(decimal, US_ASCII));
+        } catch (NumberFormatException notOurs) {
+            return -1;
+        }
+    }
+
+    /** The next bytes of a file that is read once and in order. None mean that it has ended. */
+    static Delivery piece(@Nullable String path, byte[] bytes) {
+        return new Delivery(
+                Form.CHUNK, path == null ? "" : path, NO_OFFSET, 0, bytes, Sender.UNKNOWN, "", bytes.length == 0);
+    }
+
+    /** This record as found in {@code outer}. With no path or sender of its own, it is still another log than that. */
+    Delivery within(Delivery outer) {
+        String apart = path.isEmpty() && origin.isEmpty() ? "records" : origin;
+        return new Delivery(
+                form,
+                path.isEmpty() ? outer.path : path,
+                offset,
+                generation,
+                bytes,
+                sender.within(outer.sender),
+                apart,
+                closing);
+    }
+
     /** What a record that is not a chunk holds: a shipper's JSON, or else whole lines. */
     public static List<Delivery> unwrap(byte[] value) {
         Envelope envelope = Envelope.parse(value, 0, value.length);
-        if (envelope == null || (envelope.isDockerRecord() && value[2] == 'l')) {
+        if (envelope == null || envelope.isServersOwn() || (envelope.isDockerRecord() && value[2] == 'l')) {
             return List.of(new Delivery(Form.LINES, "", NO_OFFSET, 0, value));
         }
         return envelope.deliveries();
@@ -84,15 +142,17 @@ public final class Delivery {
         return at > 0 && at == value.length;
     }
 
-    static Delivery shipped(@Nullable String path, long offset, byte[] text, @Nullable String stream, boolean partial) {
+    static Delivery shipped(
+            @Nullable String path, long offset, byte[] text, @Nullable String stream, boolean partial, Sender sender) {
         String file = path == null ? "" : path;
+        String origin = sender.isNamedIn(file) ? "" : sender.name();
         int length = text.length > 0 && text[text.length - 1] == '\n' ? text.length - 1 : text.length;
         boolean stderr = "stderr".equals(stream);
         if ((!stderr && !"stdout".equals(stream)) || hasNewline(text, length)) {
-            return new Delivery(Form.LINES, file, offset, 0, text);
+            return new Delivery(Form.LINES, file, offset, 0, text, sender, origin, false);
         }
         Form form = stderr ? (partial ? Form.STDERR_PART : Form.STDERR) : (partial ? Form.STDOUT_PART : Form.STDOUT);
-        return new Delivery(form, file, offset, 0, Arrays.copyOf(text, length));
+        return new Delivery(form, file, offset, 0, Arrays.copyOf(text, length), sender, origin, false);
     }
 
     private static boolean hasNewline(byte[] text, int length) {
@@ -109,11 +169,29 @@ public final class Delivery {
         return path;
     }
 
+    /** What keeps apart the logs of one key and path: a container or a host. Empty if none is named or needed. */
+    public String origin() {
+        return origin;
+    }
+
+    /**
+     * What the record says of its sender: {@code host}, {@code namespace}, {@code pod}, {@code container},
+     * {@code server}, the pod's labels and the user's. It is immutable, and nearly always the same instance if equal.
+     */
+    public Map<String, String> labels() {
+        return sender.labels();
+    }
+
+    /** Whether the log ends with this, for now. */
+    public boolean isClosing() {
+        return closing;
+    }
+
     public int size() {
         return bytes.length;
     }
 
-    /** Writes everything but the path. */
+    /** Writes its place in the log and its bytes. */
     public void save(StateWriter out) {
         out.writeByte(form.stored).writeLong(offset).writeLong(generation).writeBytes(bytes);
     }

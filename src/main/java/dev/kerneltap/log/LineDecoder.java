@@ -5,6 +5,8 @@ import static dev.kerneltap.log.Line.ascii;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the bytes of one log, cut anywhere, into the lines that its processes wrote. How the bytes were cut never
@@ -27,6 +29,10 @@ public final class LineDecoder {
     private final Fragment carry = new Fragment();
     private final Fragment[] partials = {new Fragment(), new Fragment()};
     private long lines;
+
+    /** Where a shipper's records go that stand in this log as lines, or null to treat them as any other line. */
+    @Nullable
+    List<Delivery> held;
 
     /** The start of a line whose end has not arrived. */
     private static final class Fragment {
@@ -145,7 +151,7 @@ public final class LineDecoder {
             line.skip(BYTE_ORDER_MARK.length);
             first = line.byteAt(0);
         }
-        if (!(first == '2' && cri()) && !(first == '{' && docker())) {
+        if (!(first == '2' && cri()) && !(first == '{' && json())) {
             deliver("");
         }
     }
@@ -168,15 +174,30 @@ public final class LineDecoder {
     }
 
     /** {@code {"log":"text\n","stream":"stdout",...}}, where text with no line ending is a part of a line. */
-    private boolean docker() {
+    private boolean json() {
         Envelope envelope = Envelope.parse(line.bytes(), line.start(), line.end());
         if (envelope == null || !envelope.isDockerRecord()) {
-            return false;
+            return hold(envelope);
         }
         byte[] text = envelope.text();
         boolean whole = text.length > 0 && text[text.length - 1] == '\n';
         unwrapped(line.view(text, 0, whole ? text.length - 1 : text.length).at(lines, true), envelope.stderr(), !whole);
         return true;
+    }
+
+    private boolean hold(@Nullable Envelope envelope) {
+        if (held == null || envelope == null || envelope.isDockerRecord() || envelope.isServersOwn()) {
+            return false;
+        }
+        held.addAll(envelope.deliveries());
+        return true;
+    }
+
+    /** A record is whole at its last brace, so one that lacks only its line ending need not wait for it. */
+    void holdLastRecord() {
+        if (hold(Envelope.parse(carry.bytes.array(), 0, carry.bytes.size()))) {
+            carry.clear();
+        }
     }
 
     private void unwrapped(Line piece, boolean stderr, boolean partial) {
@@ -242,7 +263,7 @@ public final class LineDecoder {
     }
 
     void save(StateWriter out) {
-        out.writeLong(lines).writeBoolean(stripper.weakOn());
+        stripper.save(out.writeLong(lines));
         for (Fragment fragment : new Fragment[] {carry, partials[0], partials[1]}) {
             out.writeBoolean(fragment.skipping).writeBytes(fragment.bytes);
         }
@@ -250,7 +271,7 @@ public final class LineDecoder {
 
     void load(StateReader in) {
         lines = in.readLong();
-        stripper.restore(in.readBoolean());
+        stripper.load(in);
         for (Fragment fragment : new Fragment[] {carry, partials[0], partials[1]}) {
             fragment.skipping = in.readBoolean();
             fragment.bytes.append(in.readBytes());

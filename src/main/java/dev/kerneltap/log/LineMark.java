@@ -6,6 +6,10 @@ package dev.kerneltap.log;
  *
  * <p>It knows two files, the one being read and the one that had the path before, because a shipper goes on sending a
  * rotated file under its old name.
+ *
+ * <p>Fluent Bit before 5.0.3 goes on after a restart with the next line, but counts from 0 again. That is read as a new
+ * file that continues the one before. Only content tells it from a resend, and its first lines, such as a rule, can be
+ * those of either known file. They are dropped, and read after all once a line follows that fits neither.
  */
 final class LineMark {
     /** Where offsets count every byte, a jump above this is more than blank lines. */
@@ -19,6 +23,9 @@ final class LineMark {
     /** For this many lines after a rotation, a jump into what was read of the old file is taken for its resend. */
     private static final int ROTATION_LINES = 20_000;
 
+    /** Stored in place of a count of lines, and before it, in the middle of a resend. */
+    private static final int RESEND_FOLLOWS = -1;
+
     private static final byte[] ALWAYS_INDENTED = Line.ascii("shape=(");
 
     private final StreamDecoder stream;
@@ -29,6 +36,12 @@ final class LineMark {
 
     /** How much of the file's start has just been sent again, unchanged. */
     private long resentHead;
+
+    /** Whether that was the start of the other file, and not of the current one. */
+    private boolean resentOther;
+
+    /** Where the last line ended if it was dropped, and otherwise 0. */
+    private long resentEnd;
 
     /** Lines in a row with nothing between them, counted from one that is indented at its source. */
     private int exactRun;
@@ -50,8 +63,10 @@ final class LineMark {
                 startFile(offset);
             } else if (current.hasRead(offset) || (linesSinceRotation < ROTATION_LINES && isOldResend(offset))) {
                 if (offset <= resentHead + FileCursor.SLACK) {
+                    resentOther = (resentOther && offset > 0) || current.head().contradicts(offset, line.bytes);
                     resentHead = offset + line.bytes.length + 1;
                 }
+                resentEnd = offset + line.bytes.length + 1;
                 return false;
             }
         }
@@ -68,9 +83,13 @@ final class LineMark {
             return false;
         }
         // Within what was read of this file it is a resend, unless the first bytes say otherwise or it fits exactly.
+        boolean inResend = resentEnd > 0 && Math.abs(line.offset - resentEnd) <= EXACT_SLACK;
         return !current.hasRead(line.offset)
                 || current.head().contradicts(line.offset, line.bytes)
-                || (other.highest() < current.highest() && other.distance(line.offset) <= 1 && resentHead == 0);
+                || (other.highest() < current.highest()
+                        && other.distance(line.offset) <= 1
+                        && resentHead == 0
+                        && !inResend);
     }
 
     private boolean isOfNewFile(Delivery line) {
@@ -79,7 +98,12 @@ final class LineMark {
             return false;
         }
         if (head.length() == 0) {
-            return line.offset == 0;
+            // Nothing is known of the start, so all that can have been dropped of it is blank lines.
+            return line.offset == 0 || (line.offset == resentHead && resentHead <= EXACT_SLACK);
+        }
+        boolean goesOn = line.offset > 0 && line.offset >= resentHead && line.offset <= resentHead + FileCursor.SLACK;
+        if (resentOther && goesOn) {
+            return other.head().contradicts(line.offset, line.bytes);
         }
         if (!head.contradicts(line.offset, line.bytes)) {
             return false;
@@ -91,7 +115,7 @@ final class LineMark {
 
     /** A new file that began like the old one had its first lines dropped as a resend, so they are read now. */
     private void startFile(long offset) {
-        FileHead head = current.head();
+        FileHead head = resentOther ? other.head() : current.head();
         byte[] start = resentHead > 0 ? head.first(Math.min(offset, resentHead)) : new byte[0];
         other = current;
         current = new FileCursor();
@@ -121,10 +145,15 @@ final class LineMark {
         current.read(offset, line.bytes, contiguous);
         linesSinceRotation = Math.min(linesSinceRotation + 1, ROTATION_LINES);
         resentHead = 0;
+        resentOther = false;
+        resentEnd = 0;
         stream.deliver(line);
     }
 
     void save(StateWriter out) {
+        if (resentEnd > 0) {
+            out.writeLong(RESEND_FOLLOWS).writeLong(resentEnd).writeBoolean(resentOther);
+        }
         out.writeLong(linesSinceRotation).writeLong(resentHead).writeLong(exactRun);
         current.save(out);
         other.save(out);
@@ -132,6 +161,11 @@ final class LineMark {
 
     void load(StateReader in) {
         linesSinceRotation = in.readInt();
+        if (linesSinceRotation == RESEND_FOLLOWS) {
+            resentEnd = in.readLong();
+            resentOther = in.readBoolean();
+            linesSinceRotation = in.readInt();
+        }
         resentHead = in.readLong();
         exactRun = in.readInt();
         current = FileCursor.load(in);

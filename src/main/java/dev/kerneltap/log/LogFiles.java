@@ -3,31 +3,56 @@ package dev.kerneltap.log;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.internals.io.Folders;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.regex.PatternSyntaxException;
 
 /** Finds the logs that a {@code --log-file} value names: a file, a folder, a glob, or {@code -}. */
 public final class LogFiles {
-    /** A folder of logs is often also the trace and output folder, and level 10 dumps tensors beside them. */
-    private static final List<String> NOT_LOGS = List.of(".json", ".jsonl", ".pt", ".safetensors");
+    /** What a file's content showed. A follower looks several times a second, and a folder may hold many definitions. */
+    private record Sniffed(long size, FileTime modified, FileKind kind) {}
 
-    private LogFiles() {}
+    private static final int REMEMBERED = 20_000;
+
+    private final BiConsumer<String, String> passedOver;
+    private final Map<Path, Sniffed> sniffed = new HashMap<>();
+
+    /** @param passedOver is told the name of each file in a folder that is no log, and why */
+    public LogFiles(BiConsumer<String, String> passedOver) {
+        this.passedOver = passedOver;
+    }
+
+    /** As {@link #findAll}, with no word of what is passed over. */
+    public static List<LogFile> resolve(List<String> values) throws IOException {
+        return new LogFiles((file, reason) -> {}).findAll(values);
+    }
+
+    /** As {@link #find}, with no word of what is passed over. */
+    public static List<LogFile> matching(String value) throws IOException {
+        return new LogFiles((file, reason) -> {}).find(value);
+    }
 
     /** The logs, each once, in the order given. A value that names none is a usage error. */
-    public static List<LogFile> resolve(List<String> values) throws IOException {
+    public List<LogFile> findAll(List<String> values) throws IOException {
         List<LogFile> logs = new ArrayList<>();
         Set<Object> seen = new HashSet<>();
         for (String value : values) {
-            List<LogFile> found = matching(value);
+            List<LogFile> found = find(value);
             if (found.isEmpty()) {
                 throw Failure.usage(
                         Files.isDirectory(path(value))
@@ -35,8 +60,7 @@ public final class LogFiles {
                                 : "log file not found: " + value);
             }
             for (LogFile log : found) {
-                Path path = log.path();
-                if (seen.add(path != null && Files.isRegularFile(path) ? path.toRealPath() : log)) {
+                if (seen.add(identity(log))) {
                     logs.add(log);
                 }
             }
@@ -44,14 +68,26 @@ public final class LogFiles {
         return logs;
     }
 
+    /** Equal for the paths that links of either kind give one file. */
+    private static Object identity(LogFile log) throws IOException {
+        Path path = log.path();
+        if (path == null || !Files.isRegularFile(path)) {
+            return log;
+        }
+        Object inode = Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+        return inode != null ? inode : path.toRealPath();
+    }
+
     /** The logs that {@code value} names now, sorted by name. A folder is searched to any depth. */
-    public static List<LogFile> matching(String value) throws IOException {
+    public List<LogFile> find(String value) throws IOException {
         if (value.equals("-")) {
             return List.of(LogFile.STANDARD_INPUT);
         }
         Path path = path(value);
         if (Files.isDirectory(path)) {
-            return walk(path, Integer.MAX_VALUE, false, LogFiles::mayBeLog);
+            return walk(path, Integer.MAX_VALUE, false, file -> true).stream()
+                    .filter(log -> kind(log).isLog(log.name(), passedOver))
+                    .toList();
         }
         if (Files.exists(path)) {
             return List.of(new LogFile(path));
@@ -71,11 +107,32 @@ public final class LogFiles {
         }
     }
 
-    private static boolean mayBeLog(Path file) {
-        return NOT_LOGS.stream().noneMatch(file.toString()::endsWith);
+    private FileKind kind(LogFile log) {
+        FileKind byName = FileKind.of(log.name());
+        if (byName != null) {
+            return byName;
+        }
+        Path file = Objects.requireNonNull(log.path());
+        try {
+            BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
+            Sniffed last = sniffed.get(file);
+            if (last == null || last.size() != now.size() || !last.modified().equals(now.lastModifiedTime())) {
+                if (sniffed.size() >= REMEMBERED) {
+                    sniffed.clear();
+                }
+                try (InputStream text = log.open()) {
+                    FileKind kind = FileKind.of(log.name(), text.readNBytes(FileKind.SNIFFED));
+                    last = new Sniffed(now.size(), now.lastModifiedTime(), kind);
+                }
+                sniffed.put(file, last);
+            }
+            return last.kind();
+        } catch (IOException | Failure unreadable) {
+            return FileKind.UNREADABLE_JSON;
+        }
     }
 
-    private static List<LogFile> glob(Path pattern) throws IOException {
+    private List<LogFile> glob(Path pattern) throws IOException {
         Path base = pattern.isAbsolute() ? pattern.getRoot() : Path.of("");
         int fixed = 0;
         while (!isGlob(pattern.getName(fixed).toString())) {
@@ -96,8 +153,19 @@ public final class LogFiles {
         return walk(root, depth, rest.startsWith("."), file -> matcher.matches(root.relativize(file)));
     }
 
-    private static List<LogFile> walk(Path root, int depth, boolean hidden, Predicate<Path> wanted) throws IOException {
-        return Folders.walk(root, depth, hidden, wanted, Folders.FAIL).stream()
+    private List<LogFile> walk(Path root, int depth, boolean hidden, Predicate<Path> wanted) throws IOException {
+        Folders.Obstacles obstacles = new Folders.Obstacles() {
+            @Override
+            public void unreadable(Path path, IOException cause) throws IOException {
+                throw cause;
+            }
+
+            @Override
+            public void notRegular(Path path) {
+                passedOver.accept(path.toString(), "not a regular file");
+            }
+        };
+        return Folders.walk(root, depth, hidden, wanted, obstacles).stream()
                 .map(LogFile::new)
                 .toList();
     }

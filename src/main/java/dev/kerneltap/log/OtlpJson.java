@@ -45,6 +45,7 @@ final class OtlpJson {
             case "scopeLogs" -> items(() -> fields(inner -> inner.equals("logRecords") && items(() -> entry(entries))));
             default -> false;
         });
+        Sender ofResource = sender(shared, Map.of());
         for (Entry entry : entries) {
             Map<String, String> own = entry.attributes();
             deliveries.add(Delivery.shipped(
@@ -52,8 +53,17 @@ final class OtlpJson {
                     offset(own.get("log.file.record_offset")),
                     entry.body().getBytes(StandardCharsets.UTF_8),
                     own.get("log.iostream"),
-                    false));
+                    false,
+                    own.keySet().stream().anyMatch(Sender::isTold) ? sender(shared, own) : ofResource));
         }
+    }
+
+    private static Sender sender(Map<String, String> shared, Map<String, String> own) {
+        Map<String, String> fields = new HashMap<>(shared);
+        fields.putAll(own);
+        fields.keySet().removeIf(field -> !Sender.isTold(field));
+        fields.replaceAll((field, value) -> Sender.bounded(value));
+        return Sender.ofFields(fields);
     }
 
     private static long offset(@Nullable String text) {

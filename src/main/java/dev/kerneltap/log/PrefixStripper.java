@@ -17,6 +17,8 @@ import java.util.Arrays;
 final class PrefixStripper {
     private static final int MAX_LABEL = 256;
     private static final int MAX_STACK = 8;
+    private static final int WEAK_ON = 1;
+    private static final int SHARED_FOLLOWS = 2;
     private static final int ESCAPE = 0x1b;
     private static final byte[] PID = ascii(" pid=");
     private static final byte[] POD = ascii("[pod/");
@@ -26,6 +28,7 @@ final class PrefixStripper {
     private static final int CALL_AT = "[2026-01-01 00:00:00".length();
 
     private final Prefixes prefixes;
+    private final SharedPrefix shared = new SharedPrefix();
     private final StateWriter name = new StateWriter();
     private byte[] lastName = new byte[0];
     private String lastWriter = "";
@@ -50,7 +53,7 @@ final class PrefixStripper {
 
     /** Whether no prefix that starts with a space or a letter is being looked for. */
     boolean isPlain() {
-        return !weakOn && !prefixes.hasPattern();
+        return !weakOn && !prefixes.hasPattern() && shared.isIdle();
     }
 
     /** Whether the last line had a prefix with a pid, as Ray's lines have. */
@@ -78,6 +81,8 @@ final class PrefixStripper {
                 srun = true;
             } else if (weakAllowed && !srun && !compose && compose(line)) {
                 compose = true;
+            } else if (!custom && !prefixes.hasPattern() && shared.strip(line, name)) {
+                custom = true;
             } else {
                 break;
             }
@@ -229,11 +234,18 @@ final class PrefixStripper {
         return true;
     }
 
-    boolean weakOn() {
-        return weakOn;
+    void save(StateWriter out) {
+        out.writeByte((weakOn ? WEAK_ON : 0) | (shared.isIdle() ? 0 : SHARED_FOLLOWS));
+        if (!shared.isIdle()) {
+            shared.save(out);
+        }
     }
 
-    void restore(boolean weakPrefixesOn) {
-        weakOn = weakPrefixesOn;
+    void load(StateReader in) {
+        int flags = in.readByte();
+        weakOn = (flags & WEAK_ON) != 0;
+        if ((flags & SHARED_FOLLOWS) != 0) {
+            shared.load(in);
+        }
     }
 }

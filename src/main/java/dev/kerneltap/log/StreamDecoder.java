@@ -1,5 +1,9 @@
 package dev.kerneltap.log;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
 /**
  * Turns the deliveries of one path into lines: it drops what was resent, reports what is missing, and carries on from
  * one file to the next that takes the path. Its whole state can be saved and loaded.
@@ -26,6 +30,27 @@ public final class StreamDecoder {
             return true;
         }
         return delivery.form == Delivery.Form.CHUNK ? chunks.accept(delivery) : lines.accept(delivery);
+    }
+
+    /**
+     * As {@link #accept(Delivery)}, for a log that may hold others: a chunk of an archive, or of a file of a shipper's
+     * records. Those go to {@code held}, each with the path and origin of its own log, once this one is done with it.
+     */
+    public boolean accept(Delivery delivery, Consumer<Delivery> held) {
+        if (delivery.form != Delivery.Form.CHUNK) {
+            return accept(delivery);
+        }
+        List<Delivery> records = new ArrayList<>();
+        decoder.held = records;
+        boolean anyNew = accept(delivery);
+        if (delivery.isClosing()) {
+            decoder.holdLastRecord();
+        }
+        decoder.held = null;
+        for (Delivery record : records) {
+            held.accept(record.within(delivery));
+        }
+        return anyNew;
     }
 
     /** Delivers what is unfinished, and then the end of input. */

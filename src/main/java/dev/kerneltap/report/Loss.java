@@ -22,7 +22,7 @@ record Loss(String what, long count, String explanation) {
             losses.add(new Loss(
                     "skipped",
                     totals.foreignBlocks(),
-                    "blocks of SGLang's own kernel logger, which are not FlashInfer calls"));
+                    "blocks of SGLang's own kernel logger, which only --sglang-kernels reads as calls"));
         }
         return losses;
     }

@@ -1,5 +1,6 @@
 package dev.kerneltap.ship;
 
+import dev.kerneltap.internals.io.Lookahead;
 import dev.kerneltap.log.LogFile;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -21,7 +22,8 @@ sealed interface LogText extends Closeable {
     static LogText open(Path path, FileStamp stamp) throws IOException {
         Plain plain = new Plain(FileChannel.open(path));
         try (Decoded decoded = new Decoded(path)) {
-            boolean verbatim = Arrays.equals(plain.read(0, SNIFFED), decoded.read(0, SNIFFED));
+            byte[] start = plain.read(0, Lookahead.MOST);
+            boolean verbatim = Arrays.equals(start, decoded.read(0, start.length));
             FileStamp now = FileStamp.of(path);
             if (now == null || !now.identity().equals(stamp.identity())) {
                 throw new NoSuchFileException(path.toString());

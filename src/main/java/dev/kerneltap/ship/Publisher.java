@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kerneltap.definition.Definition;
+import dev.kerneltap.internals.io.LabelText;
 import dev.kerneltap.log.Chunk;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -31,6 +32,7 @@ public final class Publisher implements Chunks, AutoCloseable {
     private static final int IN_FLIGHT = 128;
 
     private final Destination destination;
+    private final byte[] labels;
     private final Consumer<String> warnings;
     private final Producer<byte[], byte[]> producer;
     private final Deque<Future<RecordMetadata>> unacknowledged = new ArrayDeque<>();
@@ -38,7 +40,13 @@ public final class Publisher implements Chunks, AutoCloseable {
     private volatile long logBytes;
 
     public Publisher(Destination destination, Consumer<String> warnings) {
+        this(destination, Map.of(), warnings);
+    }
+
+    /** @param labels go with every chunk, so that a reader needs no record but the one in hand */
+    Publisher(Destination destination, Map<String, String> labels, Consumer<String> warnings) {
         this.destination = destination;
+        this.labels = LabelText.encode(labels);
         this.warnings = warnings;
         Map<String, Object> settings = new HashMap<>(destination.producerSettings());
         // A record that expired would leave a gap before those that were sent after it.
@@ -101,7 +109,10 @@ public final class Publisher implements Chunks, AutoCloseable {
     private ProducerRecord<byte[], byte[]> chunk(String key, long generation, long offset, byte[] bytes) {
         ProducerRecord<byte[], byte[]> record =
                 new ProducerRecord<>(destination.logsTopic(), key.getBytes(UTF_8), bytes);
-        record.headers().add(Chunk.OFFSET, decimal(offset)).add(Chunk.GENERATION, decimal(generation));
+        record.headers()
+                .add(Chunk.OFFSET, decimal(offset))
+                .add(Chunk.GENERATION, decimal(generation))
+                .add(Chunk.LABELS, labels);
         return record;
     }
 

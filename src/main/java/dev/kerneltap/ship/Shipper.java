@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -57,7 +59,10 @@ public final class Shipper implements AutoCloseable {
         String host = hostName();
         this.sources = sources;
         this.excluded = excluded;
-        this.publisher = new Publisher(destination, warnings);
+        Map<String, String> labels = new HashMap<>(sources.labels());
+        labels.putIfAbsent("host", host);
+        sources.passedOver().forEach(warnings);
+        this.publisher = new Publisher(destination, labels, warnings);
         this.faults = new ReadFaults(sources.once(), warnings);
         this.definitions = new DefinitionWatcher(sources.traceFolders(), sources.once(), clock, faults::warn);
         this.follower = positions == null

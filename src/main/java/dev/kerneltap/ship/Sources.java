@@ -4,6 +4,7 @@ import dev.kerneltap.failure.Failure;
 import dev.kerneltap.failure.Printable;
 import dev.kerneltap.log.LogFile;
 import dev.kerneltap.log.LogFiles;
+import dev.kerneltap.log.internals.PassedOver;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -21,6 +23,9 @@ public final class Sources {
     private final Set<LogFile> pipes = new LinkedHashSet<>();
     private final List<Path> traceFolders;
     private final boolean once;
+    private final Map<String, String> labels;
+    private final LogFiles search = new LogFiles((file, reason) -> {});
+    private final PassedOver passedOver = new PassedOver();
 
     /**
      * Fails if a log is missing or cannot be read. A follower accepts a folder or a glob that holds none yet.
@@ -29,10 +34,18 @@ public final class Sources {
      * @param once whether to ship what is there now and end, or else to follow
      */
     public Sources(List<String> logs, List<Path> traceFolders, boolean once) throws IOException {
+        this(logs, traceFolders, once, Map.of());
+    }
+
+    /** @param labels go with every log, beside the name of this host */
+    public Sources(List<String> logs, List<Path> traceFolders, boolean once, Map<String, String> labels)
+            throws IOException {
+        this.labels = labels;
         this.traceFolders = traceFolders;
         this.once = once;
+        LogFiles atStart = new LogFiles(passedOver);
         for (String value : logs) {
-            List<LogFile> found = once || !mayFill(value) ? LogFiles.resolve(List.of(value)) : LogFiles.matching(value);
+            List<LogFile> found = once || !mayFill(value) ? atStart.findAll(List.of(value)) : atStart.find(value);
             Path first = found.isEmpty() ? null : found.get(0).path();
             if (found.size() == 1 && (first == null || (Files.exists(first) && !Files.isRegularFile(first)))) {
                 pipes.addAll(found);
@@ -69,6 +82,15 @@ public final class Sources {
         return Printable.of(String.join(", ", new LinkedHashSet<>(names)), 200);
     }
 
+    Map<String, String> labels() {
+        return labels;
+    }
+
+    /** Says which files were no logs when the folders were first looked at. */
+    List<String> passedOver() {
+        return passedOver.sentences();
+    }
+
     Set<LogFile> pipes() {
         return pipes;
     }
@@ -78,7 +100,7 @@ public final class Sources {
         Set<Path> files = new LinkedHashSet<>();
         for (String pattern : patterns) {
             try {
-                for (LogFile log : LogFiles.matching(pattern)) {
+                for (LogFile log : search.find(pattern)) {
                     Path path = log.path();
                     if (path != null && !excluded.test(path)) {
                         files.add(absolute(path));

@@ -58,8 +58,21 @@ public final class CaptureTopology {
             EventEncoder encoder,
             CaptureMetrics metrics,
             Consumer<String> warnings) {
-        CaptureSettings settings =
-                new CaptureSettings(prefixes, cap, CacheSizes.DEFAULT, encoder, metrics, new Warnings(warnings));
+        return build(names, matching, prefixes, false, cap, encoder, metrics, warnings);
+    }
+
+    /** With {@code sglangKernels}, the blocks of SGLang's own kernel logger are calls too. The graph is the same. */
+    public static Topology build(
+            TopicNames names,
+            MatchSettings matching,
+            Prefixes prefixes,
+            boolean sglangKernels,
+            int cap,
+            EventEncoder encoder,
+            CaptureMetrics metrics,
+            Consumer<String> warnings) {
+        CaptureSettings settings = new CaptureSettings(
+                prefixes, sglangKernels, cap, CacheSizes.DEFAULT, encoder, metrics, new Warnings(warnings));
         LiveCatalog catalog = new LiveCatalog(matching);
         StreamsBuilder builder = new StreamsBuilder();
 

@@ -67,11 +67,12 @@ class FormsTest {
 
     @Test
     void anUnknownPrefixIsNamedAndAPatternRemovesIt() {
-        byte[] log = each(line -> "<node7> " + line).getBytes(UTF_8);
+        int[] number = {0};
+        byte[] log = each(line -> "#" + number[0]++ + " <node7> " + line).getBytes(UTF_8);
         assertThat(Reading.of(log).signatures).isEmpty();
         assertThat(Reading.of(log).damage).contains(Damage.UNKNOWN_PREFIX);
 
-        Reading reading = new Reading(Prefixes.with("<(?<writer>\\w+)> "))
+        Reading reading = new Reading(Prefixes.with("#\\d+ <(?<writer>\\w+)> "))
                 .take(Delivery.chunk(0, 0, log))
                 .finish();
         assertPlain(reading);

@@ -3,18 +3,21 @@ package dev.kerneltap.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.kerneltap.call.Blocks;
 import dev.kerneltap.call.Call;
 import dev.kerneltap.call.Reading;
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.SampleLog;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What offsets make of resends, gaps and files that take each other's path. */
 class ResendsTest {
@@ -33,7 +36,8 @@ class ResendsTest {
                 if (this == CHUNKS) {
                     records.add(Delivery.chunk(at, generation, text.getBytes(UTF_8)));
                 } else if (!text.isBlank()) {
-                    records.add(Delivery.shipped("/f", at, text.stripTrailing().getBytes(UTF_8), null, false));
+                    records.add(Delivery.shipped(
+                            "/f", at, text.stripTrailing().getBytes(UTF_8), null, false, Sender.UNKNOWN));
                 }
             }
             return records;
@@ -118,6 +122,63 @@ class ResendsTest {
 
             assertOnlyRealCalls(read(records), 26);
         }
+    }
+
+    /** Before 5.0.3, Fluent Bit goes on after a restart with the next line, but counts its offsets from 0 again. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void offsetsThatStartAgainAfterARestartLoseNothingAndResendsAreStillDropped(boolean withBanner) {
+        int[] second = {0};
+        List<String> lines = LOG.lines()
+                .skip(withBanner ? 0 : 10)
+                .limit(LOG.lines()
+                                .skip(2_400)
+                                .takeWhile(line -> !line.isEmpty())
+                                .count()
+                        + (withBanner ? 2_400 : 2_390))
+                .map(line -> line.replace(
+                        "21:13:00",
+                        LocalTime.of(21, 13, 1)
+                                .plusSeconds(second[0]++ / 200 * 60L)
+                                .toString()))
+                .toList();
+        List<Signature> calls = Reading.of(String.join("\n", lines) + "\n").signatures;
+        Random random = new Random(3);
+        for (int trial = 0; trial < 400; trial++) {
+            Reading reading = new Reading();
+            int resent = 0;
+            for (int from = 0, to; from < lines.size(); from = to) {
+                to = Math.min(lines.size(), from + 250 + random.nextInt(600));
+                // A quiet log is read to the end of a block, so most restarts fall beside a rule.
+                while (trial % 2 == 0 && to < lines.size() && !lines.get(to).matches("=*")) {
+                    to++;
+                }
+                List<String> run = fluentBitRun(lines.subList(from, to));
+                run.forEach(reading::take);
+                List<String> again = run.subList(random.nextBoolean() ? 0 : random.nextInt(run.size()), run.size());
+                if (trial % 3 == 0 && run.size() > 20) {
+                    again.forEach(reading::take);
+                    resent += again.size();
+                }
+                reading.restart();
+            }
+            reading.finish();
+
+            assertThat(reading.damage).as("trial %d", trial).isEmpty();
+            assertThat(reading.signatures.equals(calls)).as("trial %d", trial).isTrue();
+            assertThat(reading.resent).isGreaterThanOrEqualTo(resent);
+        }
+    }
+
+    private static List<String> fluentBitRun(List<String> lines) {
+        List<String> records = new ArrayList<>();
+        int offset = 0;
+        for (String line : lines) {
+            records.add("{\"@timestamp\":1.5,\"path\":\"/f\",\"offset\":" + offset + ",\"log\":"
+                    + TextNode.valueOf(line) + "}");
+            offset += line.getBytes(UTF_8).length + 1;
+        }
+        return records;
     }
 
     /** Each call is one that was made, with its own plan or with none, and any loss is reported. */

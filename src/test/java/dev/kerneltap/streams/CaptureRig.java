@@ -95,6 +95,7 @@ final class CaptureRig {
     CaptureRig(int cap, CacheSizes caches) {
         settings = new CaptureSettings(
                 Prefixes.KNOWN,
+                false,
                 cap,
                 caches,
                 EventEncoder.singleObject(),

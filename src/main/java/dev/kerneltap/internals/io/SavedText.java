@@ -18,15 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class SavedText {
     private static final String MARK = "\uFEFF";
 
-    /** The rule of 80 that opens a log, and its line ending. */
-    private static final int RULE_LINE = 82;
-
     private SavedText() {}
 
     /** The text as UTF-8. Byte-order marks stay, since a shipper's offsets count them. {@code name} is for errors. */
     public static InputStream open(InputStream saved, String name) throws IOException {
         Lookahead text = new Lookahead(Compression.gunzip(saved));
-        String start = text.peek(RULE_LINE);
+        String start = text.start();
         Charset wide = wideCharset(start);
         if (wide != null) {
             return ReaderInputStream.builder()
@@ -35,8 +32,13 @@ public final class SavedText {
                     .get();
         }
         Compression.refuseOtherKinds(start, name);
-        boolean returnsOnly = start.length() == RULE_LINE && start.startsWith("=") && start.charAt(80) == '\r';
-        return returnsOnly && !start.endsWith("\n") ? new ReturnsAsNewlines(text) : text;
+        return endsLinesInReturns(start) ? new ReturnsAsNewlines(text) : text;
+    }
+
+    /** A progress bar also writes returns, but at the start of a line or behind a prefix. */
+    private static boolean endsLinesInReturns(String start) {
+        int first = start.indexOf('\r');
+        return first > 0 && start.charAt(first - 1) != ' ' && first < start.length() - 1 && !start.contains("\n");
     }
 
     /** A whole file with no byte-order marks, and with U+FFFD for what is not text. */

@@ -1,6 +1,5 @@
 package dev.kerneltap.streams.internals.assembly;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Site;
@@ -121,17 +120,29 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         } else if (key == null) {
             refuse(Damage.NO_KEY, null, value, offset);
         } else if (position != null || closing) {
-            StreamId id = new StreamId(key, "");
-            long generation = Math.max(0, number(record.headers().lastHeader(Chunk.GENERATION)));
-            logs.read(id, Delivery.chunk(number(position), generation, value), offset);
+            read(new StreamId(key, ""), Delivery.chunk(name -> header(record, name), value), offset);
             if (closing) {
-                logs.close(id);
+                logs.closeAll(key);
             }
         } else {
             for (Delivery delivery : Delivery.unwrap(value)) {
-                lastLog = lastLog.or(key, delivery.path());
-                logs.read(lastLog, delivery, offset);
+                StreamId id = lastLog.or(key, delivery);
+                if (!id.equals(lastLog)) {
+                    logs.inherit(id);
+                    lastLog = id;
+                }
+                read(id, delivery, offset);
             }
+        }
+    }
+
+    /** A chunk of an archive, or of a file of a shipper's records, holds pieces of further logs. */
+    private void read(StreamId id, Delivery delivery, long offset) {
+        for (Delivery held : logs.read(id, delivery, offset)) {
+            read(id.or(id.key(), held), held, offset);
+        }
+        if (delivery.isClosing()) {
+            logs.close(id);
         }
     }
 
@@ -141,13 +152,9 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
                 EventSource.ofRecord(key, outputs.partition()), damage, new Site(offset, "", 0, null), excerpt, null);
     }
 
-    /** The header's decimal value, or -1. */
-    private static long number(@Nullable Header header) {
-        try {
-            return header == null || header.value() == null ? -1 : Long.parseLong(new String(header.value(), US_ASCII));
-        } catch (NumberFormatException notOurs) {
-            return -1;
-        }
+    private static byte @Nullable [] header(Record<?, ?> record, String name) {
+        Header header = record.headers().lastHeader(name);
+        return header == null ? null : header.value() == null ? EMPTY : header.value();
     }
 
     private void tick(long now) {

@@ -12,10 +12,12 @@ import dev.kerneltap.engine.Window;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Delivery;
 import dev.kerneltap.log.Line;
-import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
 import dev.kerneltap.log.StreamDecoder;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +28,14 @@ import org.jspecify.annotations.Nullable;
  * provisional one. The counts are therefore always those of a file that holds the lines so far.
  */
 final class LogStream implements CallReceiver {
-    private final StreamId id;
-    private final Prefixes prefixes;
+    private StreamId id;
+    private final CaptureSettings settings;
     private final Recorder recorder;
     private final Assembler assembler;
     private final LiveReader engine = new LiveReader(new EngineFindings());
     private final StreamDecoder decoder;
     private final long firstOffset;
-    private final EventSource source;
+    private EventSource source;
 
     /** By the block's ordinal. There is at most one for each process. */
     private Map<Long, Finding> provisional = new TreeMap<>();
@@ -41,13 +43,13 @@ final class LogStream implements CallReceiver {
     private boolean revised;
     private boolean replaying;
 
-    LogStream(StreamId id, long firstOffset, Prefixes prefixes, Repeats repeats, Recorder recorder) {
+    LogStream(StreamId id, long firstOffset, CaptureSettings settings, Repeats repeats, Recorder recorder) {
         this.id = id;
         this.firstOffset = firstOffset;
-        this.prefixes = prefixes;
+        this.settings = settings;
         this.recorder = recorder;
-        this.assembler = new Assembler(this, repeats);
-        this.decoder = new StreamDecoder(prefixes, assembler);
+        this.assembler = new Assembler(this, repeats, settings.sglangKernels());
+        this.decoder = new StreamDecoder(settings.prefixes(), assembler);
         this.source = EventSource.of(id, firstOffset);
     }
 
@@ -55,14 +57,22 @@ final class LogStream implements CallReceiver {
         return id;
     }
 
-    void read(Delivery delivery) {
+    void rename(StreamId heir) {
+        id = heir;
+        source = EventSource.of(heir, firstOffset);
+    }
+
+    /** Returns the pieces of other logs that the delivery held. */
+    List<Delivery> read(Delivery delivery) {
+        List<Delivery> held = new ArrayList<>();
         long before = decoder.lineCount();
-        if (decoder.accept(delivery)) {
+        if (decoder.accept(delivery, held::add)) {
             long after = decoder.lineCount();
             recorder.lines(after < before ? after : after - before);
         } else {
             recorder.resent();
         }
+        return held;
     }
 
     /** Counts lines that were read before the task started, carried nothing and were not stored. */
@@ -93,6 +103,18 @@ final class LogStream implements CallReceiver {
     public void rejected(Damage damage, Site site, byte[] excerpt) {
         if (!replaying) {
             recorder.rejected(source, damage, site, excerpt, replaced(site));
+        }
+    }
+
+    @Override
+    public void withdrawn(Site site) {
+        recorder.takeBack(replaced(site));
+    }
+
+    @Override
+    public void warning(String sentence) {
+        if (!replaying) {
+            recorder.warning(source, sentence);
         }
     }
 
@@ -160,8 +182,8 @@ final class LogStream implements CallReceiver {
      */
     boolean conclude(boolean damageToo) {
         Ending ending = new Ending(damageToo);
-        Assembler assemblerCopy = new Assembler(ending);
-        StreamDecoder decoderCopy = new StreamDecoder(prefixes, assemblerCopy);
+        Assembler assemblerCopy = new Assembler(ending, new Repeats(), settings.sglangKernels());
+        StreamDecoder decoderCopy = new StreamDecoder(settings.prefixes(), assemblerCopy);
         StateWriter state = new StateWriter();
         decoder.save(state);
         assembler.save(state);
@@ -216,8 +238,8 @@ final class LogStream implements CallReceiver {
         revised = false;
     }
 
-    static LogStream load(StreamId id, StateReader in, Prefixes prefixes, Repeats repeats, Recorder recorder) {
-        LogStream stream = new LogStream(id, in.readLong(), prefixes, repeats, recorder);
+    static LogStream load(StreamId id, StateReader in, CaptureSettings settings, Repeats repeats, Recorder recorder) {
+        LogStream stream = new LogStream(id, in.readLong(), settings, repeats, recorder);
         for (int left = in.readInt(); left > 0; left--) {
             stream.provisional.put(in.readLong(), Finding.load(in));
         }

@@ -2,13 +2,13 @@ package dev.kerneltap.streams.internals.assembly;
 
 import dev.kerneltap.call.Repeats;
 import dev.kerneltap.log.Delivery;
-import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.streams.internals.stage.CacheSizes;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.state.StoredFormat;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -36,7 +36,7 @@ final class LogStreams {
     /** Starts the keys of the list, which go on with a log's digest. */
     private static final String LISTED = "U";
 
-    private static final StoredFormat LISTED_FORMAT = new StoredFormat("name of a log", 1);
+    private static final StoredFormat LISTED_FORMAT = new StoredFormat("name of a log", 2);
 
     /** How many bare lines that carry nothing a log with pages can lack at the end of its partition. */
     private static final int MAX_UNSTORED_LINES = 16;
@@ -64,7 +64,7 @@ final class LogStreams {
 
     private final WindowStore<Bytes, byte[]> blocks;
     private final TextKeyedStore list;
-    private final Prefixes prefixes;
+    private final CaptureSettings settings;
     private final CacheSizes sizes;
     private final Recorder recorder;
     private final TaskTally tally;
@@ -88,7 +88,7 @@ final class LogStreams {
             TaskTally tally) {
         this.blocks = blocks;
         this.list = list;
-        this.prefixes = settings.prefixes();
+        this.settings = settings;
         this.sizes = settings.caches();
         this.recorder = recorder;
         this.tally = tally;
@@ -119,9 +119,36 @@ final class LogStreams {
         }
     }
 
-    void read(StreamId id, Delivery delivery, long offset) {
+    /**
+     * Lets a log that is new go on from the state that its key and path have with no origin. Stores hold such state
+     * from a release that knew no origins, and a shipper can send lines before it has looked up their pod.
+     */
+    void inherit(StreamId id) {
+        StreamId plain = id.withoutOrigin();
+        if (plain.equals(id) || exists(id) || !exists(plain)) {
+            return;
+        }
+        Resident former = resident(plain, tally.nextOffset());
+        residents.remove(plain);
+        unsaved.remove(former);
+        unconcluded.remove(plain);
+        list.put(listedKey(plain), null);
+        former.saved.delete();
+        former.stream.rename(id);
+        last = new Resident(former.stream, new SavedLog(blocks, id, sizes.partBytes()));
+        last.weight = former.weight;
+        residents.put(id, last);
+    }
+
+    private boolean exists(StreamId id) {
+        return residents.containsKey(id)
+                || new SavedLog(blocks, id, sizes.partBytes()).readSnapshot(tally.time()) != null;
+    }
+
+    /** Returns the pieces of other logs that the delivery held. */
+    List<Delivery> read(StreamId id, Delivery delivery, long offset) {
         Resident resident = resident(id, offset);
-        resident.stream.read(delivery);
+        List<Delivery> held = resident.stream.read(delivery);
         resident.lastWritten = tally.time();
         unsaved.add(resident);
         if (resident.unconcluded == null) {
@@ -136,6 +163,17 @@ final class LogStreams {
         if (unsavedBytes > sizes.unsavedBytes()) {
             save();
         }
+        return held;
+    }
+
+    /** The file of this key ends here, and so do the logs that it held. */
+    void closeAll(byte[] key) {
+        byte[] stored = new StreamId(key, "").key();
+        unconcluded.keySet().stream()
+                .filter(id -> Arrays.equals(id.key(), stored))
+                .sorted()
+                .toList()
+                .forEach(this::close);
     }
 
     /** The shipper says that the log ends here, for now. */
@@ -213,9 +251,9 @@ final class LogStreams {
         SavedLog saved = new SavedLog(blocks, id, sizes.partBytes());
         StateReader state = saved.readSnapshot(tally.time());
         if (state == null) {
-            return new Resident(new LogStream(id, offset, prefixes, repeats, recorder), saved);
+            return new Resident(new LogStream(id, offset, settings, repeats, recorder), saved);
         }
-        LogStream stream = LogStream.load(id, state, prefixes, repeats, recorder);
+        LogStream stream = LogStream.load(id, state, settings, repeats, recorder);
         saved.readPages(stream::replay);
         return new Resident(stream, saved);
     }

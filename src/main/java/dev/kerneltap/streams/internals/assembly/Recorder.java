@@ -116,6 +116,10 @@ final class Recorder {
                         () -> source.place(line) + "skipped a scheduler step: " + reason);
     }
 
+    void warning(EventSource source, String sentence) {
+        settings.warnings().warn("log", 1, outputs.wallClock(), () -> source.place(0) + sentence);
+    }
+
     void foreignBlock() {
         tally.foreignBlock();
     }

@@ -131,8 +131,7 @@ public final class SavedLog {
     /** Replaces what is stored with the state of {@code stream}, whose last record had the time {@code lastWritten}. */
     void write(LogStream stream, long lastWritten, long now) {
         if (window < now - now % WINDOW_MILLIS) {
-            deleteFrom(SNAPSHOT, 0);
-            deleteFrom(PAGE, 0);
+            delete();
             window = now - now % WINDOW_MILLIS;
         }
         StateWriter state = new StateWriter();
@@ -155,6 +154,11 @@ public final class SavedLog {
         if (parts < partsBefore) {
             deleteFrom(SNAPSHOT, parts);
         }
+    }
+
+    void delete() {
+        deleteFrom(SNAPSHOT, 0);
+        deleteFrom(PAGE, 0);
     }
 
     private void deleteFrom(byte kind, int first) {

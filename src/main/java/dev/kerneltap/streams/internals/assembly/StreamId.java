@@ -3,6 +3,7 @@ package dev.kerneltap.streams.internals.assembly;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kerneltap.definition.Fingerprint;
+import dev.kerneltap.log.Delivery;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
 import java.util.Arrays;
@@ -10,8 +11,9 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Names one log: its records' key, and the path in their envelope, since a shipper can give many files one key. It is
- * comparable so that a hash map stays fast even on keys whose hashes collide.
+ * Names one log: its records' key, and the path and origin in their envelope, since a shipper can give many files one
+ * key, and every pod of a fleet can log to one path. It is comparable so that a hash map stays fast
+ * even on keys whose hashes collide.
  */
 final class StreamId implements Comparable<StreamId> {
     /** Every event repeats the key and the path, so a longer one is cut and ends in its hash. */
@@ -21,12 +23,18 @@ final class StreamId implements Comparable<StreamId> {
 
     private final byte[] key;
     private final String path;
+    private final String origin;
     private final int hash;
 
     StreamId(byte[] key, String path) {
+        this(key, path, "");
+    }
+
+    private StreamId(byte[] key, String path, String origin) {
+        this.origin = origin;
         this.key = key.length <= MAX_LENGTH ? key : shortened(key);
         this.path = path.length() <= MAX_LENGTH ? path : new String(shortened(path.getBytes(UTF_8)), UTF_8);
-        this.hash = 31 * Arrays.hashCode(this.key) + this.path.hashCode();
+        this.hash = 31 * (31 * Arrays.hashCode(this.key) + this.path.hashCode()) + origin.hashCode();
     }
 
     private static byte[] shortened(byte[] whole) {
@@ -37,9 +45,19 @@ final class StreamId implements Comparable<StreamId> {
                 .toBytes();
     }
 
-    /** This id if it is that of {@code otherKey} and {@code otherPath}, which is quicker to tell than to hash them. */
-    StreamId or(byte[] otherKey, String otherPath) {
-        return Arrays.equals(key, otherKey) && path.equals(otherPath) ? this : new StreamId(otherKey, otherPath);
+    /** This id if it is that of {@code delivery}'s log, which is quicker to tell than to hash its names. */
+    StreamId or(byte[] otherKey, Delivery delivery) {
+        return is(otherKey, delivery.path(), delivery.origin())
+                ? this
+                : new StreamId(otherKey, delivery.path(), delivery.origin());
+    }
+
+    private boolean is(byte[] otherKey, String otherPath, String otherOrigin) {
+        return Arrays.equals(key, otherKey) && path.equals(otherPath) && origin.equals(otherOrigin);
+    }
+
+    StreamId withoutOrigin() {
+        return origin.isEmpty() ? this : new StreamId(key, path);
     }
 
     byte[] key() {
@@ -56,24 +74,26 @@ final class StreamId implements Comparable<StreamId> {
         return Arrays.copyOf(Fingerprint.sha1().digest(save(new StateWriter()).toBytes()), DIGEST_BYTES);
     }
 
+    /** An empty origin is left out, so that such a log has the digest under which users' stores hold it. */
     StateWriter save(StateWriter out) {
-        return out.writeBytes(key).writeString(path);
+        out.writeBytes(key).writeString(path);
+        return origin.isEmpty() ? out : out.writeString(origin);
     }
 
     static StreamId load(StateReader in) {
-        return new StreamId(in.readBytes(), in.readString());
+        return new StreamId(in.readBytes(), in.readString(), in.hasMore() ? in.readString() : "");
     }
 
     @Override
     public int compareTo(StreamId other) {
         int order = Arrays.compare(key, other.key);
-        return order != 0 ? order : path.compareTo(other.path);
+        order = order != 0 ? order : path.compareTo(other.path);
+        return order != 0 ? order : origin.compareTo(other.origin);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return this == other
-                || (other instanceof StreamId that && Arrays.equals(key, that.key) && path.equals(that.path));
+        return this == other || (other instanceof StreamId that && is(that.key, that.path, that.origin));
     }
 
     @Override
