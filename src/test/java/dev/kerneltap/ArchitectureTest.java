@@ -40,9 +40,10 @@ class ArchitectureTest {
             entry("internals.cost", CORE),
             entry("convert", CORE),
             entry("event", CORE + " avro"),
-            entry("streams", CORE + " event"),
+            entry("streams", CORE + " avro event"),
             entry("connect", "workload event"),
             entry("ship", "log definition"),
+            entry("internals.capture", CORE + " avro event streams embedded connect report"),
             entry("report", CORE),
             entry("export", CORE + " report"),
             entry("embedded", CORE + " convert event streams connect ship"));

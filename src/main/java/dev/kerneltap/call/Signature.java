@@ -67,6 +67,11 @@ public final class Signature implements Comparable<Signature> {
         return Arrays.equals(call, other.call) && Arrays.equals(plan, other.plan);
     }
 
+    /** Whether the log ended between this call's values. */
+    public boolean isTruncated() {
+        return truncated;
+    }
+
     /** How many bytes it holds. */
     public int size() {
         return call.length + plan.length;

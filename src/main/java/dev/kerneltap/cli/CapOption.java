@@ -2,9 +2,10 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.streams.CaptureTopology;
+import java.time.Duration;
 import picocli.CommandLine.Option;
 
-/** The flag that bounds the ledger, on the commands that run the topology. */
+/** The flags that bound the ledger and the profile, on the commands that run the topology. */
 final class CapOption {
     @Option(
             names = "--ledger-cap",
@@ -12,6 +13,19 @@ final class CapOption {
             description = "How many distinct calls to keep for each API and partition. Past that, only those of a new"
                     + " size class are kept, and the rest are counted. Default: " + CaptureTopology.DEFAULT_CAP + ".")
     private int cap = CaptureTopology.DEFAULT_CAP;
+
+    @Option(
+            names = "--profile-days",
+            paramLabel = "N",
+            description = "How many days to keep a period of the profile after its last line has arrived. Default: 30.")
+    private long profileDays = CaptureTopology.DEFAULT_PROFILE_RETENTION.toDays();
+
+    Duration profileRetention() {
+        if (profileDays < 1 || profileDays > 36_500) {
+            throw Failure.usage("--profile-days is " + profileDays + "; give a number from 1 to 36500");
+        }
+        return Duration.ofDays(profileDays);
+    }
 
     int cap() {
         if (cap < 1) {

@@ -3,6 +3,7 @@ package dev.kerneltap.cli;
 import dev.kerneltap.export.Export;
 import dev.kerneltap.export.ExportSummary;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.report.Capture;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -54,7 +55,7 @@ final class ExportCommand implements Callable<Integer> {
         if (Files.exists(outputDir) && !Files.isDirectory(outputDir)) {
             throw Failure.usage(outputDir + " is not a folder; give --output-dir a folder, or a new name");
         }
-        Capture capture = source.read(spec);
+        Capture capture = source.read(spec, Query.ALL, true).logged(Query.ALL);
         SourceOptions.requireCalls(capture);
         PrintWriter err = spec.commandLine().getErr();
         if (capture.totals().capped() > 0) {

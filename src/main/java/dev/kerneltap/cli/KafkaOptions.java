@@ -33,8 +33,13 @@ final class KafkaOptions {
         return topics.names();
     }
 
+    /** Kafka's and the schema registry client's settings, from every source. */
+    Map<String, String> settings() {
+        return topics.settings(spec);
+    }
+
     Cluster cluster() {
-        Map<String, String> settings = topics.settings(spec);
+        Map<String, String> settings = settings();
         String brokers = brokers(settings);
         if (brokers == null || brokers.isBlank()) {
             throw Failure.usage("no broker was named; give --bootstrap-server HOST:PORT");

@@ -33,6 +33,7 @@ public final class Main {
     private static final List<String> COMMANDS = List.of(
             "up",
             "convert",
+            "profile",
             "report",
             "export",
             "run",

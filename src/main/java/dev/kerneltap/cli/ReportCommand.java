@@ -1,17 +1,23 @@
 package dev.kerneltap.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.disk.DurableFiles;
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.report.Capture;
+import dev.kerneltap.internals.capture.Counts;
+import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.report.HtmlReport;
-import dev.kerneltap.report.JsonReport;
 import dev.kerneltap.report.Report;
-import dev.kerneltap.report.TextReport;
+import dev.kerneltap.report.internals.ProfiledReport;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -35,6 +41,9 @@ final class ReportCommand implements Callable<Integer> {
     @Mixin
     private SourceOptions source;
 
+    @Mixin
+    private QueryOptions selection;
+
     @Option(names = "--json", description = "Print one JSON object instead of tables.")
     private boolean json;
 
@@ -52,11 +61,24 @@ final class ReportCommand implements Callable<Integer> {
         if (page != null && Files.isDirectory(page)) {
             throw Failure.usage(page + " is a folder; give --html the name of a file");
         }
-        Capture capture = source.read(spec);
-        Report report = Report.of(capture);
-        spec.commandLine().getOut().print(json ? JsonReport.of(report) : TextReport.of(report));
-        spec.commandLine().getOut().flush();
-        SourceOptions.requireCalls(capture);
+        Query query = selection.query();
+        Counts counts = source.read(spec, query, true);
+        String by = selection.by(counts.profile());
+        Report report = Report.of(counts.logged(query));
+        ProfiledReport whole = new ProfiledReport(report, QueryOptions.select(counts.profile(), query, spec));
+        Map<String, ProfiledReport> groups = new TreeMap<>();
+        for (String value :
+                by == null ? Set.<String>of() : whole.profile().labels().getOrDefault(by, new TreeSet<>())) {
+            Query own = query.with(requireNonNull(by), value);
+            groups.put(
+                    value,
+                    new ProfiledReport(
+                            Report.of(counts.logged(own)), counts.profile().select(own)));
+        }
+        PrintWriter out = spec.commandLine().getOut();
+        out.print(json ? whole.json(by, groups) : whole.text(by, groups, ProfileCommand::table));
+        out.flush();
+        SourceOptions.requireCalls(counts.logged(Query.ALL));
         if (page != null) {
             write(page, HtmlReport.of(report).getBytes(UTF_8));
             spec.commandLine().getErr().println("wrote " + page);

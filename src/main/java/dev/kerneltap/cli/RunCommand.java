@@ -74,6 +74,7 @@ final class RunCommand implements Callable<Integer> {
         MatchSettings settings = matching.settings();
         Prefixes prefixes = prefix.prefixes();
         int ledgerCap = cap.cap();
+        Duration profileRetention = cap.profileRetention();
         try (StopSignal stop = new StopSignal();
                 InstanceFolder state = InstanceFolder.take(stateDir, StateHome.folder());
                 MetricsServer metrics = metricsOptions.serve(spec, this::isAlive, this::isReady)) {
@@ -86,6 +87,7 @@ final class RunCommand implements Callable<Integer> {
                     prefixes,
                     kernelLog.sglangKernels,
                     ledgerCap,
+                    profileRetention,
                     cluster.encoder(),
                     counters,
                     this::warn);

@@ -1,25 +1,45 @@
 package dev.kerneltap.cli;
 
-import dev.kerneltap.call.Call;
-import dev.kerneltap.call.Signature;
+import static java.util.Objects.requireNonNull;
+
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.capture.Counts;
+import dev.kerneltap.internals.capture.FileCounts;
+import dev.kerneltap.internals.capture.LiveCounts;
+import dev.kerneltap.internals.capture.ProfileFeed;
+import dev.kerneltap.internals.capture.StoppedCapture;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.report.Capture;
+import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.workload.Matcher;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 
-/** The flags that name a capture: log files with their definitions, or a cluster. */
+/** The flags that name a capture: log files with their definitions, a cluster, or the data folder of {@code up}. */
 final class SourceOptions {
+    private static final List<String> FLAGS = List.of("--log-file", "--bootstrap-server", "--data-dir");
+
+    private enum From {
+        FILES,
+        CLUSTER,
+        FOLDER
+    }
+
     @Mixin
     private LogOptions logs;
+
+    @Mixin
+    private LabelOptions labels;
 
     @Mixin
     private TraceOptions traces;
@@ -27,28 +47,68 @@ final class SourceOptions {
     @Mixin
     private KafkaOptions kafka;
 
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            description = "The data folder, or the output folder, of an 'up' that has stopped.")
+    private @Nullable Path dataDir;
+
     @Mixin
     private MatchOptions matching;
 
-    Capture read(CommandSpec spec) throws IOException {
-        // A source on the command line wins over one that came from a variable or the configuration file.
-        boolean brokerTyped = spec.commandLine().getParseResult().hasMatchedOption("--bootstrap-server");
-        if (brokerTyped && spec.commandLine().getParseResult().hasMatchedOption("--log-file")) {
-            throw Failure.usage("give --log-file or --bootstrap-server, not both");
+    /** Reads the capture once, as {@code query} needs it but with nothing selected. */
+    Counts read(CommandSpec spec, Query query, boolean withLogged) throws IOException {
+        return switch (from(spec)) {
+            case FILES -> fromFiles(spec, query, withLogged);
+            case CLUSTER -> live(kafka.cluster(), spec).read(query, withLogged);
+            case FOLDER -> {
+                try (StoppedCapture stopped = StoppedCapture.open(requireNonNull(dataDir))) {
+                    yield live(stopped.cluster(kafka.names(), kafka.settings()), spec)
+                            .read(query, withLogged);
+                }
+            }
+        };
+    }
+
+    /** The whole profile, which goes on changing if it is a cluster's. */
+    ProfileFeed follow(CommandSpec spec) throws IOException {
+        if (from(spec) == From.CLUSTER) {
+            return live(kafka.cluster(), spec).follow();
         }
-        if (logs.given() && !brokerTyped) {
-            return fromFiles(spec);
+        Profile fixed = read(spec, Query.ALL, false).profile();
+        return () -> fixed;
+    }
+
+    /** A source on the command line wins over one that came from a variable or the configuration file. */
+    private From from(CommandSpec spec) {
+        Predicate<String> isTyped = spec.commandLine().getParseResult()::hasMatchedOption;
+        List<String> typed = FLAGS.stream().filter(isTyped).toList();
+        if (typed.size() > 1) {
+            throw Failure.usage("give " + typed.get(0) + " or " + typed.get(1) + ", not both");
         }
-        if (!kafka.given()) {
-            throw Failure.usage("no capture to read; give --log-file and --trace-dir, or --bootstrap-server");
+        if (typed.isEmpty() ? logs.given() : typed.contains("--log-file")) {
+            return From.FILES;
         }
-        if (spec.commandLine().getParseResult().hasMatchedOption("--trace-dir")) {
+        boolean folder = typed.isEmpty() ? !kafka.given() : typed.contains("--data-dir");
+        if (folder && dataDir == null) {
+            throw Failure.usage(
+                    "no capture to read; give --log-file and --trace-dir, or --bootstrap-server, or --data-dir");
+        }
+        if (isTyped.test("--trace-dir")) {
             throw Failure.usage("a live capture has its own definitions; leave out --trace-dir, and add to them with"
                     + " 'kerneltap definitions publish'");
         }
+        if (isTyped.test("--label")) {
+            throw Failure.usage(
+                    "a live capture has its own labels; give --label to 'ship' or 'up', and select with --where");
+        }
+        return folder ? From.FOLDER : From.CLUSTER;
+    }
+
+    private LiveCounts live(Cluster cluster, CommandSpec spec) {
         PrintWriter err = spec.commandLine().getErr();
-        return LiveCapture.read(
-                kafka.cluster(), matching.settings(), matching.given(), warning -> err.println("warning: " + warning));
+        return new LiveCounts(
+                cluster, matching.settings(), matching.given(), warning -> err.println("warning: " + warning));
     }
 
     /** Fails if the capture is empty, which exit status 1 says. */
@@ -59,16 +119,11 @@ final class SourceOptions {
         }
     }
 
-    private Capture fromFiles(CommandSpec spec) throws IOException {
+    private Counts fromFiles(CommandSpec spec, Query query, boolean withLogged) throws IOException {
         Catalog catalog = traces.catalog(spec);
         Matcher matcher = new Matcher(catalog, matching.settings());
-        Map<Signature, long[]> counts = new HashMap<>();
-        Totals totals = logs.read(spec, signature -> counts.computeIfAbsent(signature, key -> new long[1])[0]++);
-        List<Capture.Row> rows = new ArrayList<>(counts.size());
-        counts.forEach((signature, count) -> {
-            Call call = signature.call();
-            rows.add(new Capture.Row(call, count[0], matcher.match(call)));
-        });
-        return new Capture(rows, totals, catalog, matcher);
+        FileCounts counts = new FileCounts(query.periods(), withLogged);
+        Totals totals = logs.read(spec, labels.labels(), counts::log);
+        return counts.finish(totals, catalog, matcher);
     }
 }

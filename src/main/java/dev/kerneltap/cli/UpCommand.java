@@ -7,6 +7,9 @@ import dev.kerneltap.embedded.EmbeddedBroker;
 import dev.kerneltap.embedded.Pipeline;
 import dev.kerneltap.embedded.internals.UpRun;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.capture.LiveCounts;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.ship.Sources;
 import dev.kerneltap.streams.CaptureMetrics;
@@ -18,6 +21,7 @@ import dev.kerneltap.workload.MatchSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.kafka.streams.Topology;
@@ -108,6 +112,7 @@ final class UpCommand implements Callable<Integer> {
         MatchSettings matchSettings = matching.settings();
         Prefixes prefixes = logs.prefixes();
         int ledgerCap = cap.cap();
+        Duration profileRetention = cap.profileRetention();
         SinkFolder.check(outputDir);
 
         Pipeline.preload();
@@ -127,13 +132,28 @@ final class UpCommand implements Callable<Integer> {
                     prefixes,
                     logs.sglangKernels(),
                     ledgerCap,
+                    profileRetention,
                     cluster.encoder(),
                     new CaptureMetrics(metrics.registry()),
                     terminal::warn);
             run.capture(topology, cluster, folder, metrics)
                     .ifPresent(written -> spec.commandLine().getOut().println(written.line(outputDir)));
+            if (once) {
+                showTrueCounts(new LiveCounts(cluster, matchSettings, false, terminal::warn));
+            }
         }
         return 0;
+    }
+
+    /** On standard error, since scripts read the closing line from standard output. */
+    private void showTrueCounts(LiveCounts capture) {
+        Profile profile = capture.read(Query.ALL, false).profile().select(Query.ALL);
+        if (profile.hasServerLogs()) {
+            spec.commandLine()
+                    .getErr()
+                    .print("\nThe files hold the logged calls. This is what truly ran:\n\n"
+                            + ProfileCommand.table(profile));
+        }
     }
 
     private int brokerPort() {

@@ -1,11 +1,16 @@
 package dev.kerneltap.event;
 
 import dev.kerneltap.avro.LedgerEntry;
+import dev.kerneltap.avro.ProfileEntry;
+import dev.kerneltap.avro.ProfiledCall;
 import dev.kerneltap.avro.UniqueWorkload;
+import dev.kerneltap.call.Call;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.workload.Outcome;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaCompatibility.SchemaCompatibilityType;
@@ -43,6 +48,12 @@ public final class EventDecoder {
     /** A value from {@code signatures}. */
     public LedgerRecord ledger(byte[] value) {
         return LedgerMapping.toCore((LedgerEntry) decode(EventTopic.SIGNATURES, value));
+    }
+
+    /** What {@code result} makes of a value from {@code profile} that describes a call. */
+    public <T> T profiledCall(byte[] value, BiFunction<Call, Outcome, T> result) {
+        ProfiledCall entry = (ProfiledCall) ((ProfileEntry) decode(EventTopic.PROFILE, value)).getEntry();
+        return result.apply(LedgerMapping.call(entry.getCall()), WorkloadMapping.toCore(entry.getMatch()));
     }
 
     /** A value from {@code topic}, as that topic's generated class. */

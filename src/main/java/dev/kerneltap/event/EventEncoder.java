@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.avro.CallEvent;
 import dev.kerneltap.avro.DamageKind;
+import dev.kerneltap.avro.ProfileEntry;
+import dev.kerneltap.avro.ProfiledCall;
 import dev.kerneltap.avro.Provenance;
 import dev.kerneltap.avro.RejectedInput;
 import dev.kerneltap.avro.UniqueWorkload;
+import dev.kerneltap.call.Call;
 import dev.kerneltap.engine.Step;
 import dev.kerneltap.engine.Window;
 import dev.kerneltap.log.Damage;
@@ -112,6 +115,13 @@ public final class EventEncoder {
     /** A value for {@code signatures}. */
     public byte[] ledger(LedgerRecord record) {
         return encode(EventTopic.SIGNATURES, LedgerMapping.toAvro(record));
+    }
+
+    /** A value for {@code profile} that describes one of a server's calls. */
+    public byte[] profiledCall(String server, String signatureId, Call call, Outcome outcome) {
+        ProfiledCall entry =
+                new ProfiledCall(signatureId, LedgerMapping.loggedCall(call), WorkloadMapping.toAvro(outcome));
+        return encode(EventTopic.PROFILE, new ProfileEntry(server, entry));
     }
 
     /** A value for {@code rejected}. */

@@ -2,6 +2,7 @@ package dev.kerneltap.event;
 
 import dev.kerneltap.avro.CallEvent;
 import dev.kerneltap.avro.LedgerEntry;
+import dev.kerneltap.avro.ProfileEntry;
 import dev.kerneltap.avro.RejectedInput;
 import dev.kerneltap.avro.SchedulerStep;
 import dev.kerneltap.avro.SpecDecodeWindow;
@@ -20,7 +21,8 @@ public enum EventTopic {
     SIGNATURES("signatures", true, LedgerEntry::getClassSchema),
     REJECTED("rejected", false, RejectedInput::getClassSchema),
     STEPS("engine.steps", false, SchedulerStep::getClassSchema),
-    SPEC_DECODE("engine.spec-decode", false, SpecDecodeWindow::getClassSchema);
+    SPEC_DECODE("engine.spec-decode", false, SpecDecodeWindow::getClassSchema),
+    PROFILE("profile", true, ProfileEntry::getClassSchema);
 
     private final String suffix;
     private final boolean compacted;

@@ -62,7 +62,7 @@ final class LedgerMapping {
                 row.settled());
     }
 
-    private static LoggedCall loggedCall(Call call) {
+    static LoggedCall loggedCall(Call call) {
         Call plan = call.plan();
         return new LoggedCall(
                 call.api(),
@@ -123,7 +123,7 @@ final class LedgerMapping {
                 entry.getPartition(), totals, task.getNextOffset(), task.getCatalogDigest(), task.getSettled());
     }
 
-    private static Call call(LoggedCall logged) {
+    static Call call(LoggedCall logged) {
         return new Call(
                 logged.getApi(),
                 logged.getOwner(),

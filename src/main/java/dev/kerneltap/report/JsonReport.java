@@ -5,6 +5,7 @@ import static dev.kerneltap.report.JsonText.object;
 import dev.kerneltap.workload.Reason;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A report as one JSON object. Scripts read it, so members are only ever added. */
 public final class JsonReport {
@@ -13,7 +14,12 @@ public final class JsonReport {
     private JsonReport() {}
 
     public static String of(Report report) {
-        return JsonText.indented(object(
+        return JsonText.indented(members(report));
+    }
+
+    /** The object's members, in their order. */
+    public static Map<String, @Nullable Object> members(Report report) {
+        return object(
                 "format_version", FORMAT_VERSION,
                 "calls", report.calls(),
                 "matched", report.matched(),
@@ -35,7 +41,7 @@ public final class JsonReport {
                                         "kind", Words.symbol(kind.getKey()),
                                         "count", kind.getValue(),
                                         "cause", kind.getKey().explanation()))
-                                .toList()));
+                                .toList());
     }
 
     private static Object usage(Usage usage, Report report) {

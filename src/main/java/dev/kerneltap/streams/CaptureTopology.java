@@ -2,6 +2,7 @@ package dev.kerneltap.streams;
 
 import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.event.internals.ProfileKey;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.streams.internals.assembly.CaptureProcessor;
 import dev.kerneltap.streams.internals.assembly.SavedLog;
@@ -9,12 +10,16 @@ import dev.kerneltap.streams.internals.catalog.DefinitionProcessor;
 import dev.kerneltap.streams.internals.catalog.LiveCatalog;
 import dev.kerneltap.streams.internals.ledger.Ledger;
 import dev.kerneltap.streams.internals.ledger.SumProcessor;
+import dev.kerneltap.streams.internals.profile.ProfileProcessor;
 import dev.kerneltap.streams.internals.stage.CacheSizes;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
 import dev.kerneltap.streams.internals.stage.Warnings;
 import dev.kerneltap.streams.internals.state.CommitHooks;
 import dev.kerneltap.workload.MatchSettings;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -40,6 +45,9 @@ public final class CaptureTopology {
     /** How many distinct calls the ledger keeps for each API and partition before it turns to size classes. */
     public static final int DEFAULT_CAP = 10_000;
 
+    /** How long a period of the profile is kept after the last line for it has arrived. */
+    public static final Duration DEFAULT_PROFILE_RETENTION = Duration.ofDays(30);
+
     private static final Serde<byte[]> BYTES = Serdes.ByteArray();
 
     /** Outputs are only ever written. */
@@ -58,7 +66,7 @@ public final class CaptureTopology {
             EventEncoder encoder,
             CaptureMetrics metrics,
             Consumer<String> warnings) {
-        return build(names, matching, prefixes, false, cap, encoder, metrics, warnings);
+        return build(names, matching, prefixes, false, cap, DEFAULT_PROFILE_RETENTION, encoder, metrics, warnings);
     }
 
     /** With {@code sglangKernels}, the blocks of SGLang's own kernel logger are calls too. The graph is the same. */
@@ -68,11 +76,19 @@ public final class CaptureTopology {
             Prefixes prefixes,
             boolean sglangKernels,
             int cap,
+            Duration profileRetention,
             EventEncoder encoder,
             CaptureMetrics metrics,
             Consumer<String> warnings) {
         CaptureSettings settings = new CaptureSettings(
-                prefixes, sglangKernels, cap, CacheSizes.DEFAULT, encoder, metrics, new Warnings(warnings));
+                prefixes,
+                sglangKernels,
+                cap,
+                profileRetention,
+                CacheSizes.DEFAULT,
+                encoder,
+                metrics,
+                new Warnings(warnings));
         LiveCatalog catalog = new LiveCatalog(matching);
         StreamsBuilder builder = new StreamsBuilder();
 
@@ -118,6 +134,17 @@ public final class CaptureTopology {
                 changes -> changes.process(() -> new SumProcessor(encoder), Named.as("sum"), SumProcessor.STORE)
                         .to(names.unique(), sink(EventTopic.UNIQUE, BYTES)));
 
+        // Keyed by server, whose logs have keys of their own and can arrive in any order, hours apart. The stage keeps
+        // what each says and derives counts from that, so nothing is multiplied on arrival.
+        builder.addStateStore(store(ProfileProcessor.STORE));
+        shuffle(
+                outputs,
+                Output.Observed.class,
+                "observations",
+                observations -> observations
+                        .process(
+                                () -> new ProfileProcessor(catalog, settings), Named.as("fold"), ProfileProcessor.STORE)
+                        .to(names.of(EventTopic.PROFILE), byOwner(sink(EventTopic.PROFILE, BYTES))));
         outputs.noDefaultBranch();
         return builder.build();
     }
@@ -141,6 +168,13 @@ public final class CaptureTopology {
                         picked -> stage.accept(picked.mapValues(Output::bytes, Named.as("encode-" + name))
                                 .repartition(Repartitioned.with(BYTES, BYTES).withName(name))),
                         name));
+    }
+
+    /** A server's periods name its calls, so they share a partition, in which they stay in order. */
+    @SuppressWarnings("removal") // The deprecated method is still the one that a partitioner must implement.
+    private static Produced<byte[], byte[]> byOwner(Produced<byte[], byte[]> sink) {
+        return sink.withStreamPartitioner((topic, key, value, partitions) ->
+                Optional.of(Set.of(Math.floorMod(ProfileKey.parse(key).owner().hashCode(), partitions))));
     }
 
     /** It has no cache, which would lose what a commit hook writes. */

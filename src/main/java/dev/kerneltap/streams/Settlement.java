@@ -14,13 +14,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells when all that was on {@code logs} at one moment has reached a sink. It follows that input through three stages,
  * and fixes each stage's goal only once the stage before it is done: the ledger has matched it against the current
- * definitions, the counts are summed, and the sink has written the sums.
+ * definitions, the counts are summed, and the sink has written the sums. By then the profile has it too.
  */
 public final class Settlement implements AutoCloseable {
     private final Cluster cluster;
     private final TopicNames names;
     private final EventDecoder decoder;
     private final Backlog backlog;
+    private final ProfileWatch profile;
     private final Map<Integer, TaskRow> tasks = new HashMap<>();
     private final Map<Integer, Long> ledgerPositions = new HashMap<>();
 
@@ -33,12 +34,14 @@ public final class Settlement implements AutoCloseable {
     private Map<Integer, Long> logsGoal = Map.of();
     private @Nullable Map<Integer, Long> countsGoal;
     private @Nullable Map<Integer, Long> uniqueGoal;
+    private Map<Integer, Long> observationsGoal = Map.of();
 
     public Settlement(Cluster cluster) {
         this.cluster = cluster;
         this.names = cluster.names();
         this.decoder = cluster.decoder();
         this.backlog = new Backlog(cluster);
+        this.profile = new ProfileWatch(names, decoder, backlog);
     }
 
     /**
@@ -47,6 +50,7 @@ public final class Settlement implements AutoCloseable {
      */
     public void forgetFormerRuns() {
         ledgerPositions.putAll(backlog.ends(names.signatures()));
+        profile.forgetFormerRuns();
         readBefore = backlog.committed(names.applicationId(), names.logs());
     }
 
@@ -68,6 +72,7 @@ public final class Settlement implements AutoCloseable {
                 return false;
             }
             countsGoal = backlog.ends(names.countsRepartition());
+            observationsGoal = backlog.ends(names.observationsRepartition());
         }
         if (uniqueGoal == null) {
             Map<Integer, Long> summed = backlog.committed(names.applicationId(), names.countsRepartition());
@@ -76,7 +81,8 @@ public final class Settlement implements AutoCloseable {
             }
             uniqueGoal = backlog.ends(names.unique());
         }
-        return backlog.isEmpty(names.unique(), written.get(), uniqueGoal);
+        return backlog.isEmpty(names.unique(), written.get(), uniqueGoal)
+                && profile.hasReached(observationsGoal, catalogDigest);
     }
 
     /** The part of the input's records that was in the ledger when {@link #isReached} last looked. */

@@ -62,4 +62,9 @@ public record TopicNames(String prefix) {
     public String countsRepartition() {
         return applicationId() + "-counts-repartition";
     }
+
+    /** The internal topic that carries what logs say of their servers to the profile. */
+    String observationsRepartition() {
+        return applicationId() + "-observations-repartition";
+    }
 }

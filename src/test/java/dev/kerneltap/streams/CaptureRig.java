@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.call.Totals;
+import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.event.CountedWorkload;
 import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.LedgerRecord;
+import dev.kerneltap.internals.capture.ProfileEntries;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.log.Chunk;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.streams.internals.assembly.CaptureProcessor;
@@ -17,6 +21,7 @@ import dev.kerneltap.streams.internals.catalog.DefinitionProcessor;
 import dev.kerneltap.streams.internals.catalog.LiveCatalog;
 import dev.kerneltap.streams.internals.ledger.Ledger;
 import dev.kerneltap.streams.internals.ledger.SumProcessor;
+import dev.kerneltap.streams.internals.profile.ProfileProcessor;
 import dev.kerneltap.streams.internals.stage.CacheSizes;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
@@ -65,6 +70,12 @@ final class CaptureRig {
     private final MockProcessorContext<byte[], byte[]> sumContext = new MockProcessorContext<>();
     private final KeyValueStore<Bytes, byte[]> sums = keyValueStore(SumProcessor.STORE);
     private final SumProcessor sum;
+    private final MockProcessorContext<byte[], byte[]> foldContext =
+            new MockProcessorContext<>(new Properties(), new TaskId(3, 0), null);
+    private final KeyValueStore<Bytes, byte[]> profileStore = keyValueStore(ProfileProcessor.STORE);
+    private final ProfileEntries profile = new ProfileEntries(decoder, Query.ALL);
+    private ProfileProcessor fold;
+    private long observations;
     private final List<Task> tasks = new ArrayList<>();
     private final Map<EventTopic, List<byte[]>> events = new EnumMap<>(EventTopic.class);
     private final Map<String, byte[]> unique = new TreeMap<>();
@@ -97,6 +108,7 @@ final class CaptureRig {
                 Prefixes.KNOWN,
                 false,
                 cap,
+                CaptureTopology.DEFAULT_PROFILE_RETENTION,
                 caches,
                 EventEncoder.singleObject(),
                 new CaptureMetrics(new SimpleMeterRegistry()),
@@ -109,9 +121,45 @@ final class CaptureRig {
         open(sums, sumContext);
         sum = new SumProcessor(settings.encoder());
         sum.init(sumContext);
+        foldContext.addStateStore(definitions);
+        open(profileStore, foldContext);
+        startFold();
         for (int partition = 0; partition < PARTITIONS; partition++) {
             tasks.add(new Task(partition));
         }
+    }
+
+    private void startFold() {
+        fold = new ProfileProcessor(catalog, settings);
+        fold.init(foldContext);
+    }
+
+    private void tickFold() {
+        foldContext.setCurrentSystemTimeMs(wallClock);
+        var punctuators = foldContext.scheduledPunctuators();
+        punctuators.get(punctuators.size() - 1).getPunctuator().punctuate(wallClock);
+        for (var forward : foldContext.forwarded()) {
+            profile.accept(forward.record().key(), forward.record().value());
+        }
+        foldContext.resetForwards();
+        assertThat(profile.isWhole())
+                .as("every period's calls and server are published")
+                .isTrue();
+    }
+
+    /** What the {@code profile} topic holds, once everything has settled. */
+    Profile profile() {
+        finish();
+        var edition = catalog.current(definitions);
+        for (int ticks = 0; !profile.isSettled(edition.catalogDigest()); ticks++) {
+            assertThat(ticks).as("ticks until the profile has settled").isLessThan(1000);
+            pass(100);
+        }
+        return profile.profile(Catalog.of(List.of()), edition.matcher(), false);
+    }
+
+    long profileEntries() {
+        return profileStore.approximateNumEntries();
     }
 
     private final class Task {
@@ -177,7 +225,11 @@ final class CaptureRig {
 
     private void route(byte[] key, Output output) {
         byte[] value = output.bytes();
-        if (!(output instanceof Output.Event event)) {
+        if (output instanceof Output.Observed) {
+            foldContext.setCurrentSystemTimeMs(wallClock);
+            foldContext.setRecordMetadata("observations", 0, observations++);
+            fold.process(new Record<>(key, value, wallClock - lag));
+        } else if (!(output instanceof Output.Event event)) {
             sum.process(new Record<>(key, value, wallClock));
             Record<? extends byte[], ? extends byte[]> total =
                     sumContext.forwarded().get(0).record();
@@ -222,6 +274,7 @@ final class CaptureRig {
     void pass(long millis) {
         wallClock += millis;
         tasks.forEach(Task::tick);
+        tickFold();
     }
 
     /** Lets time pass on the application's clock alone, as it does while records wait on the topic. */
@@ -241,6 +294,7 @@ final class CaptureRig {
             task.processor.close();
             task.start();
         }
+        startFold();
     }
 
     /** Ticks until every task says that it has settled all that it was sent. */

@@ -14,7 +14,6 @@ import dev.kerneltap.streams.internals.stage.Output;
 import dev.kerneltap.streams.internals.stage.Outputs;
 import dev.kerneltap.streams.internals.state.CommitHooks;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
@@ -35,10 +34,8 @@ import org.jspecify.annotations.Nullable;
 public final class CaptureProcessor implements Processor<byte[], byte[], byte[], Output> {
     private static final long PUBLISH_MILLIS = 1_000;
 
-    /** What a tick may spend on the ledger while records are waiting, and while none are. */
-    private static final Duration BUSY_BUDGET = Duration.ofMillis(10);
-
-    private static final Duration QUIET_BUDGET = Duration.ofMillis(80);
+    /** Each observation is a record, so even a task with time to spare lets them gather for this long. */
+    private static final long OBSERVE_MILLIS = 500;
 
     /** A task that is this far behind may be waiting for a fetch, so its wait counts as silence only after as long. */
     private static final long LAG_MILLIS = 5_000;
@@ -56,11 +53,13 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     private Ledger ledger;
     private Recorder recorder;
     private LogStreams logs;
+    private UnlabelledCalls unlabelled;
     private CommitHooks.@Nullable Hook hook;
     private LedgerRecord.@Nullable TaskRow reported;
     private StreamId lastLog = new StreamId(EMPTY, "");
     private long lastRecordAt;
     private long publishedAt;
+    private long observedAt;
     private boolean busy;
 
     public CaptureProcessor(LiveCatalog catalog, CommitHooks hooks, CaptureSettings settings) {
@@ -79,6 +78,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         ledger = new Ledger(store, catalog.current(definitions).matcher(), settings, outputs);
         recorder = new Recorder(settings, ledger, tally, outputs);
         logs = new LogStreams(context.getStateStore(SavedLog.STORE), store, settings, recorder, tally);
+        unlabelled = new UnlabelledCalls(store, ledger, outputs);
         hook = hooks.attach(context, this::save);
         reported = null;
         lastRecordAt = context.currentSystemTimeMs();
@@ -90,6 +90,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         long offset = context.recordMetadata().orElseThrow().offset();
         busy = true;
         lastRecordAt = context.currentSystemTimeMs();
+        unlabelled.handOver();
         logs.approach(offset);
         tally.reached(offset, record.timestamp());
         ledger.matchWith(catalog.current(definitions).matcher());
@@ -160,6 +161,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     private void tick(long now) {
         boolean quiet = !busy;
         busy = false;
+        unlabelled.handOver();
         recorder.reportLines();
         LiveCatalog.Edition edition = catalog.current(definitions);
         ledger.matchWith(edition.matcher());
@@ -168,8 +170,11 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         long waited = now - lastRecordAt - (lastRecordAt - tally.time() > LAG_MILLIS ? LAG_MILLIS : 0);
         logs.concludeSilent(tally.time() + Math.max(0, waited));
 
-        long deadline = System.nanoTime() + (quiet ? QUIET_BUDGET : BUSY_BUDGET).toNanos();
-        BooleanSupplier hasTime = () -> System.nanoTime() - deadline < 0;
+        if (now - observedAt >= (quiet ? OBSERVE_MILLIS : PUBLISH_MILLIS)) {
+            observedAt = now;
+            logs.observe();
+        }
+        BooleanSupplier hasTime = CaptureSettings.budget(quiet);
         ledger.sweep(hasTime);
         if (quiet || now - publishedAt >= PUBLISH_MILLIS) {
             ledger.publish(hasTime);
@@ -180,7 +185,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     }
 
     private void report(String catalogDigest, boolean quiet) {
-        boolean settled = ledger.isPublished() && ledger.isSwept();
+        boolean settled = ledger.isPublished() && ledger.isSwept() && logs.isObserved();
         LedgerRecord.TaskRow row = new LedgerRecord.TaskRow(
                 outputs.partition(), tally.totals(), tally.nextOffset(), catalogDigest, settled);
         if (!row.equals(reported)) {

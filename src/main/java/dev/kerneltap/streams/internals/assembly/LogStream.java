@@ -34,6 +34,7 @@ final class LogStream implements CallReceiver {
     private final Assembler assembler;
     private final LiveReader engine = new LiveReader(new EngineFindings());
     private final StreamDecoder decoder;
+    private final ObservedLog observed;
     private final long firstOffset;
     private EventSource source;
 
@@ -51,6 +52,7 @@ final class LogStream implements CallReceiver {
         this.assembler = new Assembler(this, repeats, settings.sglangKernels());
         this.decoder = new StreamDecoder(settings.prefixes(), assembler);
         this.source = EventSource.of(id, firstOffset);
+        this.observed = new ObservedLog(id, firstOffset, recorder::observed);
     }
 
     StreamId id() {
@@ -66,13 +68,20 @@ final class LogStream implements CallReceiver {
     List<Delivery> read(Delivery delivery) {
         List<Delivery> held = new ArrayList<>();
         long before = decoder.lineCount();
+        observed.locate(id, delivery);
         if (decoder.accept(delivery, held::add)) {
             long after = decoder.lineCount();
             recorder.lines(after < before ? after : after - before);
         } else {
             recorder.resent();
         }
+        observed.drainFinished();
         return held;
+    }
+
+    /** Passes on what has been observed of the log's server. */
+    void observe() {
+        revised |= observed.drain(false);
     }
 
     /** Counts lines that were read before the task started, carried nothing and were not stored. */
@@ -96,6 +105,7 @@ final class LogStream implements CallReceiver {
     public void call(Signature signature, Site site) {
         if (!replaying) {
             recorder.call(source, signature, site, replaced(site));
+            observed.log.call(signature, site);
         }
     }
 
@@ -103,7 +113,18 @@ final class LogStream implements CallReceiver {
     public void rejected(Damage damage, Site site, byte[] excerpt) {
         if (!replaying) {
             recorder.rejected(source, damage, site, excerpt, replaced(site));
+            observed.log.rejected(damage, site, excerpt);
         }
+    }
+
+    @Override
+    public void banner(String writer, @Nullable Long loggedAt) {
+        observed.log.banner(writer, loggedAt);
+    }
+
+    @Override
+    public void device(String writer, int index) {
+        observed.log.device(writer, index);
     }
 
     @Override
@@ -128,6 +149,7 @@ final class LogStream implements CallReceiver {
     @Override
     public void otherLine(String writer, Line line) {
         engine.line(writer, line);
+        observed.log.otherLine(writer, line);
     }
 
     @Override
@@ -138,6 +160,7 @@ final class LogStream implements CallReceiver {
     @Override
     public void end() {
         engine.end();
+        observed.log.end();
     }
 
     private final class EngineFindings implements EngineReceiver {
@@ -195,6 +218,7 @@ final class LogStream implements CallReceiver {
         revised |= !provisional.isEmpty() || !ending.found.isEmpty();
         provisional.values().forEach(recorder::takeBack);
         provisional = ending.found;
+        revised |= observed.drain(true);
         boolean leftStep = ending.engineEnding.passOn(damageToo);
         return ending.leftDamage || leftStep;
     }
@@ -212,6 +236,7 @@ final class LogStream implements CallReceiver {
         @Override
         public void call(Signature signature, Site site) {
             found.put(site.ordinal(), recorder.call(source, signature, site, replaced(site)));
+            observed.log.lastCall(signature, site);
         }
 
         @Override
@@ -226,6 +251,7 @@ final class LogStream implements CallReceiver {
         @Override
         public void otherLine(String writer, Line line) {
             engineEnding.line(writer, line);
+            observed.log.otherLine(writer, line);
         }
     }
 
@@ -234,17 +260,24 @@ final class LogStream implements CallReceiver {
         provisional.forEach((ordinal, finding) -> finding.save(out.writeLong(ordinal)));
         decoder.save(out);
         assembler.save(out);
-        engine.save(out);
+        StateWriter observations = new StateWriter();
+        observed.log.save(observations);
+        engine.save(out.writeBytes(observations));
         revised = false;
     }
 
-    static LogStream load(StreamId id, StateReader in, CaptureSettings settings, Repeats repeats, Recorder recorder) {
+    /** A snapshot of {@code version} 1 is from before logs were observed, so that starts where it ends. */
+    static LogStream load(
+            StreamId id, int version, StateReader in, CaptureSettings settings, Repeats repeats, Recorder recorder) {
         LogStream stream = new LogStream(id, in.readLong(), settings, repeats, recorder);
         for (int left = in.readInt(); left > 0; left--) {
             stream.provisional.put(in.readLong(), Finding.load(in));
         }
         stream.decoder.load(in);
         stream.assembler.load(in);
+        if (version >= 2) {
+            stream.observed.log.load(new StateReader(in.readBytes()));
+        }
         stream.engine.load(in);
         return stream;
     }

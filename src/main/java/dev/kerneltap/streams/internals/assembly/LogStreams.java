@@ -60,6 +60,9 @@ final class LogStreams {
     private static final class Unconcluded {
         long lastWritten;
         long patience = CALL_PATIENCE_MILLIS;
+
+        /** Whether it may hold observations that it has not passed on. */
+        boolean unobserved = true;
     }
 
     private final WindowStore<Bytes, byte[]> blocks;
@@ -159,6 +162,7 @@ final class LogStreams {
         }
         resident.unconcluded.lastWritten = tally.time();
         resident.unconcluded.patience = CALL_PATIENCE_MILLIS;
+        resident.unconcluded.unobserved = true;
         unsavedBytes += delivery.size();
         if (unsavedBytes > sizes.unsavedBytes()) {
             save();
@@ -181,6 +185,24 @@ final class LogStreams {
         if (unconcluded.remove(id) != null) {
             conclude(id, true);
         }
+    }
+
+    /** Passes on what the logs have said of their servers. One that is concluded has done so already. */
+    void observe() {
+        unconcluded.forEach((id, log) -> {
+            if (log.unobserved) {
+                log.unobserved = false;
+                Resident resident = resident(id, tally.nextOffset());
+                resident.stream.observe();
+                if (resident.stream.isRevised()) {
+                    unsaved.add(resident);
+                }
+            }
+        });
+    }
+
+    boolean isObserved() {
+        return unconcluded.values().stream().noneMatch(log -> log.unobserved);
     }
 
     /** Concludes the logs that have been silent for long enough at {@code now}. */
@@ -253,7 +275,7 @@ final class LogStreams {
         if (state == null) {
             return new Resident(new LogStream(id, offset, settings, repeats, recorder), saved);
         }
-        LogStream stream = LogStream.load(id, state, settings, repeats, recorder);
+        LogStream stream = LogStream.load(id, saved.version(), state, settings, repeats, recorder);
         saved.readPages(stream::replay);
         return new Resident(stream, saved);
     }

@@ -6,6 +6,7 @@ import dev.kerneltap.engine.Step;
 import dev.kerneltap.engine.Window;
 import dev.kerneltap.event.CallTemplate;
 import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.internals.serving.Observation;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.streams.internals.ledger.Account;
 import dev.kerneltap.streams.internals.ledger.Ledger;
@@ -118,6 +119,10 @@ final class Recorder {
 
     void warning(EventSource source, String sentence) {
         settings.warnings().warn("log", 1, outputs.wallClock(), () -> source.place(0) + sentence);
+    }
+
+    void observed(Observation observation) {
+        outputs.observe(observation);
     }
 
     void foreignBlock() {

@@ -35,7 +35,7 @@ public final class SavedLog {
     private static final byte SNAPSHOT = 'S';
     private static final byte PAGE = 'P';
 
-    private static final StoredFormat SNAPSHOT_FORMAT = new StoredFormat("snapshot of a log", 1);
+    private static final StoredFormat SNAPSHOT_FORMAT = new StoredFormat("snapshot of a log", 2);
     private static final StoredFormat PAGE_FORMAT = new StoredFormat("page of a log", 1);
 
     private final WindowStore<Bytes, byte[]> store;

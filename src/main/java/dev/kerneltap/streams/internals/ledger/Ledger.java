@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -156,6 +157,13 @@ public final class Ledger {
                 residents.containsKey(signature)
                         ? account(signature)
                         : new Account(signature, id, store.row(id), matcher, encoder));
+    }
+
+    /** Gives every row's signature and count as the store has them. */
+    public void forEachStored(ObjLongConsumer<Signature> action) {
+        for (int part = 0; part < sizes.ledgerSlices(); part++) {
+            store.slice(part, sizes.ledgerSlices()).forEach((id, row) -> action.accept(store.signature(id), row.count));
+        }
     }
 
     public boolean isPublished() {

@@ -3,16 +3,24 @@ package dev.kerneltap.streams.internals.stage;
 import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.log.Prefixes;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /** What the tasks of one instance share. Each part is safe for any number of threads. */
 public record CaptureSettings(
         Prefixes prefixes,
         boolean sglangKernels,
         int cap,
+        Duration profileRetention,
         CacheSizes caches,
         EventEncoder encoder,
         Counters metrics,
         Warnings warnings) {
     /** Streams halves its batches at every round that punctuates, so all tasks tick together, from the epoch. */
     public static final Duration TICK = Duration.ofMillis(100);
+
+    /** Tells whether a tick that starts now has time left, of which it has more while no records are waiting. */
+    public static BooleanSupplier budget(boolean quiet) {
+        long deadline = System.nanoTime() + Duration.ofMillis(quiet ? 80 : 10).toNanos();
+        return () -> System.nanoTime() - deadline < 0;
+    }
 }

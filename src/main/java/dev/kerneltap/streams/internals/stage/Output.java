@@ -1,6 +1,9 @@
 package dev.kerneltap.streams.internals.stage;
 
 import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.internals.serving.Observation;
+import dev.kerneltap.log.StateWriter;
+import dev.kerneltap.streams.internals.state.StoredFormat;
 import org.jspecify.annotations.Nullable;
 
 /** A value that leaves the first stage, encoded. Its kind says what it is, and the topology says where that goes. */
@@ -14,4 +17,19 @@ public sealed interface Output {
 
     /** A signed change in the calls of the workload that is the record's key. */
     record CountChange(byte[] bytes) implements Output {}
+
+    /** What a log has said of the server that is the record's key. */
+    record Observed(byte[] bytes) implements Output {
+        private static final StoredFormat FORMAT = new StoredFormat("observation", 1);
+
+        public static Observed of(Observation observation) {
+            StateWriter out = FORMAT.writer();
+            observation.save(out);
+            return new Observed(out.toBytes());
+        }
+
+        public static Observation read(byte[] bytes) {
+            return Observation.load(FORMAT.reader(bytes));
+        }
+    }
 }

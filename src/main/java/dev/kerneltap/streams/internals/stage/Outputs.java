@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.LedgerRecord;
+import dev.kerneltap.internals.serving.Observation;
 import java.util.function.LongSupplier;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -26,6 +27,10 @@ public record Outputs(ProcessorContext<byte[], Output> context, EventEncoder enc
 
     public void event(EventTopic topic, byte @Nullable [] key, byte @Nullable [] value) {
         forward(key, new Output.Event(topic, value));
+    }
+
+    public void observe(Observation observation) {
+        forward(observation.server().key().getBytes(UTF_8), Output.Observed.of(observation));
     }
 
     public void publish(LedgerRecord row) {

@@ -1,0 +1,81 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.Printable;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.ProfileNotes;
+import dev.kerneltap.internals.profile.Query;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** The flags that pick calls by label and time, and split them by a label. */
+final class QueryOptions {
+    @Option(
+            names = "--where",
+            paramLabel = "LABEL=VALUE",
+            description = "Keep the calls with this label: server, engine, model, flashinfer, gpu, rank, phase, or one"
+                    + " of yours. Can be repeated: one label's values are alternatives, and all labels must hold.")
+    private List<String> where = new ArrayList<>();
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            description = "Keep the calls from this time on: 2026-05-02T21:00, a date, or an age such as 2h.")
+    private @Nullable String since;
+
+    @Option(names = "--until", paramLabel = "TIME", description = "Keep the calls before this time.")
+    private @Nullable String until;
+
+    @Option(names = "--by", paramLabel = "LABEL", description = "Split the result by the values of this label.")
+    private @Nullable String by;
+
+    @Option(
+            names = "--log-timezone",
+            paramLabel = "ZONE",
+            description = "The zone of the logs' clocks, and of a TIME with no offset. Default: this machine's.")
+    private @Nullable String zone;
+
+    @Option(names = "--include-startup", description = "Keep the dummy passes of start-up among the true counts.")
+    private boolean startup;
+
+    Query query() {
+        // Finding a zone takes time that most runs need not spend.
+        boolean timed = since != null || until != null || zone != null;
+        return Query.parse(where, since, until, startup, timed ? zone() : ZoneOffset.UTC, Instant.now());
+    }
+
+    ZoneId zone() {
+        try {
+            return zone == null ? ZoneId.systemDefault() : ZoneId.of(zone);
+        } catch (DateTimeException e) {
+            throw Failure.usage("--log-timezone is '" + Printable.of(String.valueOf(zone), 100)
+                    + "'; give a zone such as UTC, Europe/Berlin or +08:00");
+        }
+    }
+
+    /** The label to split by, which {@code profile} is known to have; or null. */
+    @Nullable
+    String by(Profile profile) {
+        if (by != null) {
+            profile.valuesOf(by);
+        }
+        return by;
+    }
+
+    /** Selects, and says on standard error if the selection had to be widened. */
+    static Profile select(Profile profile, Query query, CommandSpec spec) {
+        Profile selected = profile.select(query);
+        String widening = ProfileNotes.widening(selected, query);
+        if (widening != null) {
+            spec.commandLine().getErr().println("note: " + widening);
+        }
+        return selected;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.kerneltap.internals.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kerneltap.call.Totals;
+import dev.kerneltap.internals.profile.Kernel;
+import dev.kerneltap.internals.profile.PeriodCounts;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.Query;
+import dev.kerneltap.internals.profile.Slice;
+import dev.kerneltap.report.Capture;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a source gave, before any selection.
+ *
+ * @param logged every call that the logs show, set-up and start-up included; null unless it was asked for
+ */
+public record Counts(Profile profile, @Nullable Capture logged) {
+    /**
+     * The logged calls that {@code query} selects, start-up's included. Only the profile knows labels and times, and it
+     * leaves out the calls that set a wrapper up, so a selection has none of those.
+     */
+    public Capture logged(Query query) {
+        Capture all = requireNonNull(logged);
+        if (!query.narrows()) {
+            return all;
+        }
+        Map<String, Long> calls = new TreeMap<>();
+        for (PeriodCounts period : profile.select(query.withStartup()).periods()) {
+            for (Slice slice : period.slices()) {
+                slice.counts().forEach(count -> calls.merge(count.callId(), count.logged(), Long::sum));
+            }
+        }
+        List<Capture.Row> rows = new ArrayList<>();
+        calls.forEach((id, count) -> {
+            Kernel kernel = requireNonNull(profile.kernels().get(id));
+            if (count > 0) {
+                rows.add(new Capture.Row(kernel.call(), count, kernel.outcome()));
+            }
+        });
+        Totals totals = all.totals();
+        return new Capture(
+                rows,
+                new Totals(totals.resent(), totals.foreignBlocks(), 0, totals.rejected()),
+                all.catalog(),
+                all.matcher());
+    }
+}

@@ -1,0 +1,63 @@
+package dev.kerneltap.internals.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kerneltap.definition.Catalog;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.Query;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.PublishedDefinition;
+import dev.kerneltap.workload.MatchSettings;
+import dev.kerneltap.workload.Matcher;
+import java.util.function.Consumer;
+
+/**
+ * Reads a capture from a cluster's topics.
+ *
+ * @param matchAgain whether to match with {@code settings}; otherwise each call has the outcome that the application
+ *     gave it, as in the sink's files
+ */
+public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchAgain, Consumer<String> warnings) {
+    private static final String BEHIND = "the capture has not caught up with its latest calls or definitions; ask again"
+            + " shortly, with the application running";
+
+    /** The profile may lack the periods outside the time of {@code query}. */
+    public Counts read(Query query, boolean withLogged) {
+        Catalog catalog = PublishedDefinition.catalog(cluster, warnings);
+        Matcher matcher = new Matcher(catalog, settings);
+        boolean profiled = hasProfile();
+        LedgerCopy ledger = withLogged || !profiled ? new LedgerCopy(this, catalog, matcher) : null;
+        boolean settled = ledger == null || ledger.isSettled();
+        Profile profile;
+        if (profiled) {
+            try (ProfileCopy copy = new ProfileCopy(this, query, catalog)) {
+                profile = copy.profile();
+                settled &= copy.isSettled();
+            }
+        } else {
+            profile = requireNonNull(ledger).unlabelled();
+        }
+        if (!settled) {
+            warnings.accept(BEHIND);
+        }
+        return new Counts(profile, ledger == null ? null : ledger.capture());
+    }
+
+    /** Reads the whole profile, and goes on reading it whenever it is asked for. */
+    public ProfileFeed follow() {
+        if (!hasProfile()) {
+            Profile fixed = read(Query.ALL, false).profile();
+            return () -> fixed;
+        }
+        return new ProfileCopy(this, Query.ALL, PublishedDefinition.catalog(cluster, warnings));
+    }
+
+    /** False for a capture on which no release with a profile has run yet. */
+    private boolean hasProfile() {
+        try (var admin = cluster.connect()) {
+            return cluster.await(admin.listTopics().names())
+                    .contains(cluster.names().of(EventTopic.PROFILE));
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.kerneltap.streams.internals.assembly;
+
+import dev.kerneltap.internals.serving.CallBatch;
+import dev.kerneltap.internals.serving.CallTraits;
+import dev.kerneltap.internals.serving.Observation;
+import dev.kerneltap.internals.serving.Periods;
+import dev.kerneltap.internals.serving.ServerId;
+import dev.kerneltap.streams.internals.ledger.Ledger;
+import dev.kerneltap.streams.internals.stage.Outputs;
+import dev.kerneltap.streams.internals.state.StoredFormat;
+import dev.kerneltap.streams.internals.state.TextKeyedStore;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Hands the profile what a task's ledger counted before there was a profile. Those calls have no server and no time, and
+ * go to it once, before the task reads anything new. The key {@code P} says that they have.
+ */
+final class UnlabelledCalls {
+    private static final String KEY = "P";
+    private static final StoredFormat FORMAT = new StoredFormat("mark of the profile's start", 1);
+    private static final int BATCH_BYTES = 256 * 1024;
+
+    /** Each batch is a period of its own before the epoch, so that none is large. This many are a partition's. */
+    private static final long BATCHES_OF_A_PARTITION = 1 << 20;
+
+    private static final int BATCH_ROWS = 1024;
+
+    private final TextKeyedStore store;
+    private final Ledger ledger;
+    private final Outputs outputs;
+    private final List<CallBatch.LoggedCount> batch = new ArrayList<>();
+    private boolean handed;
+    private long batches;
+    private int bytes;
+
+    UnlabelledCalls(TextKeyedStore store, Ledger ledger, Outputs outputs) {
+        this.store = store;
+        this.ledger = ledger;
+        this.outputs = outputs;
+        this.handed = store.get(KEY) != null;
+    }
+
+    void handOver() {
+        if (handed) {
+            return;
+        }
+        handed = true;
+        ledger.forEachStored((signature, calls) -> {
+            if (calls > 0 && CallTraits.of(signature.call()).family() != CallTraits.Family.SETUP) {
+                batch.add(new CallBatch.LoggedCount(signature, calls, false));
+                bytes += signature.size();
+            }
+            if (bytes > BATCH_BYTES || batch.size() == BATCH_ROWS) {
+                send();
+            }
+        });
+        if (!batch.isEmpty()) {
+            send();
+        }
+        store.put(KEY, FORMAT.writer().toBytes());
+    }
+
+    private void send() {
+        long time = -Periods.SECONDS * (outputs.partition() * BATCHES_OF_A_PARTITION + ++batches);
+        outputs.observe(
+                new Observation(ServerId.UNLABELLED, List.of(new CallBatch("", time, time, batch, List.of())), true));
+        batch.clear();
+        bytes = 0;
+    }
+}

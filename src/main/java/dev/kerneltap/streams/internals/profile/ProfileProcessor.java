@@ -1,0 +1,176 @@
+package dev.kerneltap.streams.internals.profile;
+
+import dev.kerneltap.avro.ProfileEntry;
+import dev.kerneltap.avro.ProfileProgress;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.event.internals.ProfileKey;
+import dev.kerneltap.internals.profile.Drawer;
+import dev.kerneltap.internals.profile.ServerBook;
+import dev.kerneltap.internals.profile.Shelf;
+import dev.kerneltap.internals.serving.Observation;
+import dev.kerneltap.internals.serving.Periods;
+import dev.kerneltap.internals.serving.ServerId;
+import dev.kerneltap.streams.internals.catalog.LiveCatalog;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.Output;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one partition of the observations, which are keyed by server. Each goes into its server's {@link ServerBook} at
+ * once, and counts are derived a little later, so that a busy server's period is published every few seconds and not
+ * for every line. Everything is in the store after each call: the heap only remembers when each server is due.
+ *
+ * <p>Its own entries are {@code Z} and a server whose counts are behind, and {@code A}, for the task's progress.
+ */
+public final class ProfileProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+    public static final String STORE = "profile";
+
+    private static final long DELAY_MILLIS = 5_000;
+    private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
+
+    /** Keeps each task's progress off the topic for as long while it is busy. */
+    private static final long REPORT_MILLIS = 1_000;
+
+    private final LiveCatalog catalog;
+    private final CaptureSettings settings;
+
+    private ProcessorContext<byte[], byte[]> context;
+    private KeyValueStore<Bytes, byte[]> definitions;
+    private Shelf shelf;
+    private Drawer behind;
+    private ProfilePublisher publisher;
+    private ProfileTask task;
+
+    /** When each server that is behind is due, in the order in which they fell behind. */
+    private Map<String, Long> due;
+
+    private @Nullable ProfileProgress reported;
+    private long reportedAt;
+    private boolean busy;
+
+    public ProfileProcessor(LiveCatalog catalog, CaptureSettings settings) {
+        this.catalog = catalog;
+        this.settings = settings;
+    }
+
+    @Override
+    public void init(ProcessorContext<byte[], byte[]> context) {
+        this.context = context;
+        definitions = context.getStateStore(LiveCatalog.STORE);
+        shelf = new StoreShelf(context.getStateStore(STORE));
+        behind = new Drawer(shelf, 'Z', "");
+        task = new ProfileTask(shelf);
+        publisher = new ProfilePublisher(
+                shelf, settings.encoder(), catalog.current(definitions).matcher(), this::send);
+        due = new LinkedHashMap<>();
+        behind.all("").keySet().forEach(server -> due.put(server, 0L));
+        reported = null;
+        context.schedule(Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+        busy = true;
+        task.reached(context.recordMetadata().orElseThrow().offset(), record.timestamp());
+        Observation observation = Output.Observed.read(record.value());
+        String server = observation.server().key();
+        book(server).add(observation, task.time());
+        if (due.putIfAbsent(server, context.currentSystemTimeMs() + DELAY_MILLIS) == null) {
+            behind.put(server, Drawer.value());
+        }
+        if (observation.atRest()) {
+            due.put(server, 0L);
+        }
+        task.save();
+    }
+
+    private ServerBook book(String server) {
+        return new ServerBook(shelf, server, Periods.WHOLE, ServerBook.EXACT_CALLS);
+    }
+
+    private void tick(long now) {
+        boolean quiet = !busy;
+        busy = false;
+        BooleanSupplier hasTime = CaptureSettings.budget(quiet);
+        LiveCatalog.Edition edition = catalog.current(definitions);
+        publisher.matcher = edition.matcher();
+        publisher.time = task.time();
+        settleDue(now, hasTime);
+        task.matchAgain(edition.matcher().digest(), cursor -> publisher.matchAgain(cursor, hasTime));
+        expire(hasTime);
+        task.save();
+        if (quiet || now - reportedAt >= REPORT_MILLIS) {
+            report(edition.catalogDigest(), quiet, now);
+        }
+    }
+
+    private void settleDue(long now, BooleanSupplier hasTime) {
+        List<String> ripe = due.entrySet().stream()
+                .filter(server -> server.getValue() <= now)
+                .map(Map.Entry::getKey)
+                .toList();
+        for (String server : ripe) {
+            due.remove(server);
+            if (book(server).settle(hasTime, publisher)) {
+                behind.delete(server);
+            } else {
+                // At the back, so that one server's backlog holds up no other.
+                due.put(server, 0L);
+            }
+            if (!hasTime.getAsBoolean()) {
+                return;
+            }
+        }
+    }
+
+    /** Goes through the servers once a day, by the brokers' clock. What was counted before it had labels stays. */
+    private void expire(BooleanSupplier hasTime) {
+        long cutoff = task.time() - settings.profileRetention().toMillis();
+        task.expire(task.time() / DAY_MILLIS, cursor -> {
+            String server = ServerBook.next(shelf, cursor);
+            while (server != null) {
+                if (!server.equals(ServerId.UNLABELLED.key())) {
+                    publisher.expire(server, book(server), cutoff);
+                }
+                if (!hasTime.getAsBoolean()) {
+                    return server;
+                }
+                server = ServerBook.next(shelf, server);
+            }
+            return null;
+        });
+    }
+
+    private void report(String catalogDigest, boolean quiet, long now) {
+        int partition = context.taskId().partition();
+        boolean settled = due.isEmpty() && task.isMatched();
+        ProfileProgress progress = new ProfileProgress(partition, task.nextOffset(), catalogDigest, settled);
+        if (!progress.equals(reported)) {
+            reported = progress;
+            reportedAt = now;
+            send(
+                    new ProfileKey(Integer.toString(partition), ProfileKey.PROGRESS, ""),
+                    settings.encoder().encode(EventTopic.PROFILE, new ProfileEntry("", progress)));
+            if (quiet && settled) {
+                // Nothing is gained by waiting out the commit interval.
+                context.commit();
+            }
+        }
+    }
+
+    private void send(ProfileKey key, byte @Nullable [] value) {
+        context.forward(new Record<>(key.bytes(), value, task.time()));
+    }
+}

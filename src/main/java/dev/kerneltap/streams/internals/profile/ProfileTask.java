@@ -1,0 +1,91 @@
+package dev.kerneltap.streams.internals.profile;
+
+import dev.kerneltap.internals.profile.Drawer;
+import dev.kerneltap.internals.profile.Shelf;
+import dev.kerneltap.log.StateReader;
+import dev.kerneltap.log.StateWriter;
+import org.jspecify.annotations.Nullable;
+
+/** How far a task has read, and how far it is through its two walks: matching calls again, and expiring servers. */
+final class ProfileTask {
+    /** Goes on after a cursor for a while, and gives the next cursor, or null at the end. */
+    interface Walk {
+        @Nullable
+        String after(String cursor);
+    }
+
+    private final Drawer drawer;
+    private long nextOffset;
+    private long time;
+    private String matcherDigest = "";
+    private @Nullable String matchCursor;
+    private long expiryDay;
+    private @Nullable String expiryCursor;
+    private boolean unsaved;
+
+    ProfileTask(Shelf shelf) {
+        drawer = new Drawer(shelf, 'A', "");
+        StateReader in = drawer.get("");
+        if (in != null) {
+            nextOffset = in.readLong();
+            time = in.readLong();
+            matcherDigest = in.readString();
+            matchCursor = in.readBoolean() ? in.readString() : null;
+            expiryDay = in.readLong();
+            expiryCursor = in.readBoolean() ? in.readString() : null;
+        }
+    }
+
+    void reached(long offset, long timestamp) {
+        nextOffset = offset + 1;
+        time = Math.max(time, timestamp);
+        unsaved = true;
+    }
+
+    long nextOffset() {
+        return nextOffset;
+    }
+
+    /** The latest time at which the brokers took a line that it has heard of. */
+    long time() {
+        return time;
+    }
+
+    /** Goes on with the walk that a new matcher starts. */
+    void matchAgain(String digest, Walk walk) {
+        String cursor = digest.equals(matcherDigest) ? matchCursor : "";
+        if (cursor != null) {
+            matcherDigest = digest;
+            matchCursor = walk.after(cursor);
+            unsaved = true;
+        }
+    }
+
+    boolean isMatched() {
+        return matchCursor == null;
+    }
+
+    /** Goes on with the walk that a new day starts. */
+    void expire(long day, Walk walk) {
+        String cursor = expiryCursor == null && day > expiryDay ? "" : expiryCursor;
+        if (cursor != null) {
+            expiryDay = day;
+            expiryCursor = walk.after(cursor);
+            unsaved = true;
+        }
+    }
+
+    void save() {
+        if (unsaved) {
+            StateWriter out =
+                    Drawer.value().writeLong(nextOffset).writeLong(time).writeString(matcherDigest);
+            writeCursor(expiryCursor, writeCursor(matchCursor, out).writeLong(expiryDay));
+            drawer.put("", out);
+        }
+        unsaved = false;
+    }
+
+    private static StateWriter writeCursor(@Nullable String cursor, StateWriter out) {
+        return cursor == null ? out.writeBoolean(false) : out.writeBoolean(true).writeString(cursor);
+    }
+}

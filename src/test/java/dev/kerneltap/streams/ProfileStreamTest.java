@@ -1,0 +1,228 @@
+package dev.kerneltap.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.ProfileNotes;
+import dev.kerneltap.internals.profile.ProfileRow;
+import dev.kerneltap.internals.profile.Query;
+import dev.kerneltap.internals.profile.ServerBook;
+import dev.kerneltap.internals.serving.LogTime;
+import dev.kerneltap.testing.Logs;
+import dev.kerneltap.testing.Profiles;
+import dev.kerneltap.testing.SimulatedServer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.LongRange;
+import org.junit.jupiter.api.Test;
+
+/** The topology's profile is that of the same logs as files, however they arrive. */
+class ProfileStreamTest {
+    private static final long DAY = Duration.ofDays(1).toMillis();
+
+    @Property(tries = 40, seed = "13")
+    void chunksInAnyOrderWithRestartsGiveTheProfileOfTheFiles(@ForAll @LongRange(min = 1, max = 1 << 30) long seed) {
+        Random random = new Random(seed);
+        CaptureRig rig = CaptureRig.cramped(random);
+        Map<String, StringBuilder> files = new TreeMap<>();
+        for (String server : List.of("a", "b")) {
+            new SimulatedServer(seed + files.size())
+                    .logs.forEach((name, log) -> files.put("/" + server + "/" + name, log));
+        }
+        // Some end anywhere, as logs do that are still being written.
+        files.values().stream()
+                .filter(log -> random.nextInt(4) == 0)
+                .forEach(log -> log.setLength(1 + random.nextInt(log.length())));
+        List<Deque<Runnable>> logs = new ArrayList<>();
+        files.forEach((path, log) ->
+                logs.add(chunks(rig, "host:" + path, log.toString().getBytes(UTF_8), random)));
+
+        deliver(logs, rig, random);
+
+        assertThat(Profiles.summary(rig.profile()))
+                .isEqualTo(Profiles.summary(Profiles.of(files, Query.ALL.withStartup())));
+    }
+
+    private static Deque<Runnable> chunks(CaptureRig rig, String key, byte[] log, Random random) {
+        Deque<Runnable> sends = new ArrayDeque<>();
+        for (int from = 0; from < log.length; ) {
+            int start = from;
+            int end = Math.min(log.length, from + 1 + random.nextInt(random.nextBoolean() ? 300 : 30_000));
+            boolean closing = random.nextInt(6) == 0;
+            sends.add(() -> rig.sendChunk(key, start, Arrays.copyOfRange(log, start, end), closing));
+            from = end;
+        }
+        return sends;
+    }
+
+    /** One log after the other, or all mixed, with pauses of up to hours. */
+    private static void deliver(List<Deque<Runnable>> logs, CaptureRig rig, Random random) {
+        Collections.shuffle(logs, random);
+        boolean mixed = random.nextBoolean();
+        int rarity = Math.max(8, logs.stream().mapToInt(Deque::size).sum() / 20);
+        while (!logs.isEmpty()) {
+            int next = mixed ? random.nextInt(logs.size()) : 0;
+            logs.get(next).remove().run();
+            if (logs.get(next).isEmpty()) {
+                logs.remove(next);
+            }
+            switch (random.nextInt(rarity)) {
+                case 0 -> rig.restart();
+                case 1 -> rig.pass(random.nextInt(8_000));
+                case 2 -> rig.pass(random.nextInt(10_000_000));
+                default -> {}
+            }
+        }
+    }
+
+    @Property(tries = 6, seed = "13")
+    void twoPodsThatLogToOnePathStayTwoServers(@ForAll @LongRange(min = 1, max = 1 << 30) long seed) {
+        Random random = new Random(seed);
+        CaptureRig rig = new CaptureRig();
+        Map<String, SimulatedServer> pods =
+                Map.of("pod-0", new SimulatedServer(seed), "pod-1", new SimulatedServer(seed + 1));
+        List<Deque<Runnable>> logs = new ArrayList<>();
+        new TreeMap<>(pods)
+                .forEach((pod, server) -> server.logs.forEach((name, log) -> {
+                    Deque<Runnable> sends = new ArrayDeque<>();
+                    for (String line : log.toString().split("\n", -1)) {
+                        ObjectNode record = JsonNodeFactory.instance
+                                .objectNode()
+                                .put("path", "/logs/" + name)
+                                .put("log", line);
+                        record.putObject("kubernetes")
+                                .put("pod_name", pod)
+                                .put("namespace_name", "llm")
+                                .putObject("labels")
+                                .put("app", "chat");
+                        sends.add(() -> rig.send("/logs/" + name, record.toString()));
+                    }
+                    logs.add(sends);
+                }));
+
+        deliver(logs, rig, random);
+
+        Profile profile = rig.profile();
+        assertThat(ProfileNotes.gaps(profile)).isEmpty();
+        pods.forEach((pod, server) -> assertThat(SimulatedServer.counts(
+                        profile.select(Query.ALL.with("server", pod).with("app", "chat"))
+                                .rows(null),
+                        ProfileRow::calls))
+                .isEqualTo(server.counts(ran -> true)));
+    }
+
+    @Test
+    void aLateDefinitionTakesReplayedCallsAndGivesThemBack() {
+        CaptureRig rig = new CaptureRig();
+        SimulatedServer server = withReplayedNorms();
+        send(rig, "a", server);
+        long norms = server.counts(ran -> ran.kernel().startsWith("rmsnorm")).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        assertThat(callsByDefinition(rig)).isEmpty();
+
+        rig.define(
+                "norm",
+                dev.kerneltap.testing.Kernel.of("norm_h64", "norm.rmsnorm", "batch hidden=64", "input[batch,hidden]")
+                        .json());
+        rig.restart();
+        assertThat(callsByDefinition(rig)).containsExactly(Map.entry("norm_h64", norms));
+
+        rig.define("norm", null);
+        assertThat(callsByDefinition(rig)).isEmpty();
+    }
+
+    @Test
+    void graphsOutliveThePeriodOfTheirStartUpAndGoWithTheirLastPeriod() {
+        CaptureRig rig = new CaptureRig();
+        SimulatedServer server = withReplayedNorms();
+        send(rig, "old", server);
+        rig.profile();
+        String step =
+                "[2026-06-01 10:00:00 TP0] Decode batch, #running-req: 1, #token: 9, cuda graph: True, #queue-req: 0";
+        for (int day : List.of(1, 2)) {
+            rig.pass(20 * DAY);
+            rig.send("host:/old/steps.log", step.replace("06-01", "06-0" + day));
+            rig.profile();
+        }
+
+        Profile later = rig.profile();
+        assertThat(later.periods())
+                .map(period -> LogTime.text(period.start()))
+                .containsExactly("2026-06-01T10:00:00", "2026-06-02T10:00:00");
+        assertThat(later.rows(null))
+                .isNotEmpty()
+                .allMatch(row -> row.replayed() == row.calls() && row.incomplete() == null);
+
+        rig.pass(32 * DAY);
+        rig.send("host:/new/server.log", step);
+        Profile last = rig.profile();
+        assertThat(last.labels().get("server")).containsExactly("new");
+        assertThat(last.kernels()).isEmpty();
+        assertThat(rig.profileEntries())
+                .as("what the store has of the new server and the task")
+                .isLessThan(10);
+    }
+
+    @Test
+    void pastTheLimitOfAPeriodCloseSizesShareACallThatRanAndAreMarked() {
+        StringBuilder log = new StringBuilder();
+        int distinct = ServerBook.EXACT_CALLS + 500;
+        for (int batch = 1; batch <= distinct; batch++) {
+            log.append(Logs.rmsnorm("2026-05-02 21:13:00", batch, 64, "bfloat16"));
+        }
+        CaptureRig rig = new CaptureRig();
+        Random random = new Random(1);
+        deliver(
+                new ArrayList<>(
+                        List.of(chunks(rig, "host:/a/fi.log", log.toString().getBytes(UTF_8), random))),
+                rig,
+                random);
+
+        Profile profile = rig.profile();
+
+        List<ProfileRow> rows = profile.rows(null);
+        assertThat(rows).hasSizeLessThan(1000).allMatch(row -> row.estimated() == (row.calls() > 1));
+        assertThat(rows.stream().mapToLong(ProfileRow::calls).sum()).isEqualTo(distinct);
+        assertThat(rows)
+                .allMatch(row -> row.calls()
+                        <= Math.max(1, row.shapes().values().iterator().next().get(0) / 128));
+        assertThat(Profiles.summary(profile)).isEqualTo(Profiles.summary(Profiles.of(Map.of("/a/fi.log", log))));
+    }
+
+    private static SimulatedServer withReplayedNorms() {
+        return LongStream.iterate(1, seed -> seed + 1)
+                .mapToObj(SimulatedServer::new)
+                .filter(server -> !server.vllm
+                        && !server.counts(ran -> ran.replayed() && ran.kernel().startsWith("rmsnorm"))
+                                .isEmpty())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static void send(CaptureRig rig, String folder, SimulatedServer server) {
+        server.logs.forEach((name, log) ->
+                rig.sendChunk("host:/" + folder + "/" + name, 0, log.toString().getBytes(UTF_8), true));
+    }
+
+    private static Map<String, Long> callsByDefinition(CaptureRig rig) {
+        return rig.profile().select(Query.ALL).rows(null).stream()
+                .filter(row -> row.definition() != null)
+                .collect(Collectors.toMap(ProfileRow::definition, ProfileRow::calls, Long::sum));
+    }
+}
