@@ -34,8 +34,8 @@ final class BlockFinder {
     private final Calls calls;
     private final Block block = new Block();
     private final KernelCalls kernels;
+    private final ProcessFacts process;
     private Mode mode = Mode.BETWEEN_BLOCKS;
-    private boolean deviceKnown;
     private boolean ruled;
     private long ordinal;
     private long headerLine;
@@ -44,6 +44,7 @@ final class BlockFinder {
     BlockFinder(String name, Calls calls) {
         this.name = name;
         this.calls = calls;
+        this.process = new ProcessFacts(name, calls.receiver());
         this.kernels = new KernelCalls(name, calls.receiver());
     }
 
@@ -85,8 +86,8 @@ final class BlockFinder {
         if ((first == '[' || first == 'F' || first == 'S') && header(line)) {
             return Verdict.OPENED;
         }
-        if (!deviceKnown && first == 'd' && (mode == Mode.ARGUMENTS || kernels.isReading())) {
-            noteDevice(line);
+        if (process.lacksDevice() && first == 'd' && (mode == Mode.ARGUMENTS || kernels.isReading())) {
+            process.inArguments(line);
         }
         if (!kernels.isEmpty() && line.is(Syntax.SGLANG_OUTPUT)) {
             return kernelReturned(line);
@@ -104,20 +105,9 @@ final class BlockFinder {
         return Verdict.TAKEN;
     }
 
-    private void noteDevice(Line line) {
-        int at = Syntax.CUDA_DEVICE.length;
-        if (line.startsWith(Syntax.CUDA_DEVICE) && line.terminated() && line.afterDigits(at) == line.length()) {
-            long index = Syntax.number(line, at, line.length());
-            deviceKnown = index >= 0 && index <= Integer.MAX_VALUE;
-            if (deviceKnown) {
-                calls.receiver().device(name, (int) index);
-            }
-        }
-    }
-
     /** Whether the lines ahead, up to {@code end}, must be read one by one because they may name the device. */
     boolean needsDeviceFrom(Ahead ahead, int end) {
-        return !deviceKnown && ahead.line(1, ahead.position(), end).contains(Syntax.CUDA_DEVICE);
+        return process.lacksDevice() && ahead.line(1, ahead.position(), end).contains(Syntax.CUDA_DEVICE);
     }
 
     Block block() {
@@ -181,8 +171,7 @@ final class BlockFinder {
             mode = Mode.BETWEEN_BLOCKS;
             calls.plans().forget(name);
             kernels.end();
-            deviceKnown = false;
-            calls.receiver().banner(name, Syntax.orNull(Syntax.time(line)));
+            process.started(line);
         } else {
             return false;
         }
@@ -233,7 +222,7 @@ final class BlockFinder {
             return Verdict.TAKEN;
         }
         if (mode == Mode.AFTER_RULE && line.terminated()) {
-            Versions.warnIfOld(line, calls.receiver());
+            process.inBanner(line);
         }
         if (mode != Mode.OUTPUT && !Reprs.isQuote(line.last()) && line.contains(Syntax.CALL)) {
             calls.reject(Damage.UNKNOWN_PREFIX, name, line);

@@ -22,6 +22,8 @@ final class DamageLog {
     private final PrintWriter err;
     private final Map<Damage, Long> counts = new EnumMap<>(Damage.class);
     private final Set<String> warned = new HashSet<>();
+    private @Nullable String withoutBanner;
+    private boolean anyBanner;
     private long blocks;
     private long foreignBlocks;
 
@@ -37,9 +39,12 @@ final class DamageLog {
     /** Passes everything on to {@code next}. */
     CallReceiver watch(String log, CallReceiver next) {
         return new CallReceiver() {
+            private boolean hasBanner;
+
             @Override
             public void call(Signature signature, Site site) {
                 blocks++;
+                withoutBanner = hasBanner ? withoutBanner : log;
                 next.call(signature, site);
             }
 
@@ -75,6 +80,8 @@ final class DamageLog {
 
             @Override
             public void banner(String writer, @Nullable Long loggedAt) {
+                hasBanner = true;
+                anyBanner = true;
                 next.banner(writer, loggedAt);
             }
 
@@ -98,6 +105,16 @@ final class DamageLog {
                 next.end();
             }
         };
+    }
+
+    /** A kernel that both loggers record is known by the nesting of their blocks, which two files do not show. */
+    void warnIfLoggersAreApart() {
+        if (anyBanner && withoutBanner != null) {
+            err.println(
+                    "warning: " + Printable.of(withoutBanner) + " has no FlashInfer banner; if SGLang's logger wrote"
+                            + " it alone, a kernel that both loggers record counts twice; give SGLANG_KERNEL_API_LOGDEST the"
+                            + " value of FLASHINFER_LOGDEST");
+        }
     }
 
     /** Some kinds are a setting of the whole log, and one place says all that there is to say. */

@@ -133,6 +133,9 @@ final class LogOptions {
             }
         }
         passedOver.sentences().forEach(sentence -> err.println("note: " + sentence));
+        if (sglangKernels()) {
+            damage.warnIfLoggersAreApart();
+        }
         return damage.finish();
     }
 }

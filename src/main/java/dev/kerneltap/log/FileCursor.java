@@ -9,9 +9,12 @@ final class FileCursor {
     static final int SLACK = 256;
 
     private static final int MAX_HOLES = 32;
+    private static final int HEAD_BROKEN = 1;
+    private static final int LANDMARKS_FOLLOW = 2;
 
     private FileHead head = new FileHead();
     private final TreeMap<Long, Long> holes = new TreeMap<>();
+    private final Landmarks landmarks = new Landmarks();
     private long highest = -1;
     private long highestEnd;
     private long last = -1;
@@ -20,6 +23,10 @@ final class FileCursor {
 
     FileHead head() {
         return head;
+    }
+
+    Landmarks landmarks() {
+        return landmarks;
     }
 
     boolean isEmpty() {
@@ -64,6 +71,7 @@ final class FileCursor {
             if (!headBroken) {
                 head.extend(offset, line, 0);
             }
+            landmarks.pass(offset, line);
             highest = offset;
             highestEnd = end;
         } else {
@@ -89,7 +97,11 @@ final class FileCursor {
 
     void save(StateWriter out) {
         out.writeLong(highest).writeLong(highestEnd).writeLong(last).writeLong(lastEnd);
-        out.writeBoolean(headBroken).writeLong(holes.size());
+        out.writeByte((headBroken ? HEAD_BROKEN : 0) | (landmarks.isEmpty() ? 0 : LANDMARKS_FOLLOW));
+        if (!landmarks.isEmpty()) {
+            landmarks.save(out);
+        }
+        out.writeLong(holes.size());
         holes.forEach((from, to) -> out.writeLong(from).writeLong(to));
         head.save(out);
     }
@@ -100,7 +112,11 @@ final class FileCursor {
         cursor.highestEnd = in.readLong();
         cursor.last = in.readLong();
         cursor.lastEnd = in.readLong();
-        cursor.headBroken = in.readBoolean();
+        int flags = in.readByte();
+        cursor.headBroken = (flags & HEAD_BROKEN) != 0;
+        if ((flags & LANDMARKS_FOLLOW) != 0) {
+            cursor.landmarks.load(in);
+        }
         for (int left = in.readInt(); left > 0; left--) {
             cursor.holes.put(in.readLong(), in.readLong());
         }

@@ -95,7 +95,7 @@ public final class StreamDecoder {
         }
     }
 
-    void lines(byte[] bytes) {
+    private void lines(byte[] bytes) {
         enterFile(bytes, 0);
         decoder.feedLines(bytes, 0, bytes.length);
     }

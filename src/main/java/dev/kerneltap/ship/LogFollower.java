@@ -175,12 +175,20 @@ final class LogFollower implements Closeable {
 
     /** Starts to follow the listed files that no log has, and tells whether there were any. */
     private boolean discover(Set<Path> listed) {
-        Set<String> taken = taken();
+        Map<String, FollowedLog> owners = new HashMap<>();
+        logs.stream().filter(FollowedLog::isAttached).forEach(log -> owners.put(log.identity(), log));
         Map<Path, Waiting> stillWaiting = new HashMap<>();
         boolean found = false;
-        for (Path file : listed) {
-            FileStamp stamp = FileStamp.of(file);
-            if (stamp == null || stamp.size() < (once ? 1 : LogText.SNIFFED) || taken.contains(stamp.identity())) {
+        for (Map.Entry<Path, FileStamp> distinct :
+                Rotation.oneNameEach(listed, logs).entrySet()) {
+            Path file = distinct.getKey();
+            FileStamp stamp = distinct.getValue();
+            FollowedLog owner = owners.get(stamp.identity());
+            if (owner != null) {
+                // It may have been asked for under another of its names before.
+                found |= wanted.add(owner);
+            }
+            if (owner != null || stamp.size() < (once ? 1 : LogText.SNIFFED)) {
                 continue;
             }
             long now = clock.millis();
@@ -188,7 +196,6 @@ final class LogFollower implements Closeable {
             Waiting wait = stamp.equals(before.stamp()) ? before : new Waiting(before.since(), stamp, now);
             try {
                 if (take(file, wait)) {
-                    taken.add(stamp.identity());
                     found = true;
                 } else {
                     stillWaiting.put(file, wait);

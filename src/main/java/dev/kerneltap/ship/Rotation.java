@@ -6,10 +6,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Finds where a log has gone when its path no longer leads to it. */
 final class Rotation {
@@ -60,6 +65,22 @@ final class Rotation {
             }
         }
         return there != null && !taken.contains(there.identity()) && log.attach(last, there);
+    }
+
+    /** One name for each file that links give several: the one whose key it inherits, if there is one. */
+    static Map<Path, FileStamp> oneNameEach(Set<Path> listed, List<FollowedLog> logs) {
+        Set<Path> origins = logs.stream().map(FollowedLog::origin).collect(Collectors.toSet());
+        Set<String> identities = new HashSet<>();
+        Map<Path, FileStamp> files = new LinkedHashMap<>();
+        for (Path file : listed.stream()
+                .sorted(Comparator.comparing(name -> !origins.contains(name)))
+                .toList()) {
+            FileStamp stamp = FileStamp.of(file);
+            if (stamp != null && identities.add(stamp.identity())) {
+                files.put(file, stamp);
+            }
+        }
+        return files;
     }
 
     private static boolean attachIfReadable(FollowedLog log, Path copy, FileStamp stamp) {

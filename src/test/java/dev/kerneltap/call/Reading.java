@@ -18,11 +18,16 @@ public final class Reading implements CallReceiver {
     public final List<Site> sites = new ArrayList<>();
     public final List<Damage> damage = new ArrayList<>();
     public final List<String> otherLines = new ArrayList<>();
+    public final List<String> excerpts = new ArrayList<>();
+    public final List<String> processes = new ArrayList<>();
+    public final List<String> warnings = new ArrayList<>();
+    public byte[] state = {};
     public int foreignBlocks;
     public int resent;
 
     private final Prefixes prefixes;
-    private Assembler assembler = new Assembler(this);
+    private final boolean sglangKernels;
+    private Assembler assembler;
     private StreamDecoder decoder;
 
     public Reading() {
@@ -30,7 +35,13 @@ public final class Reading implements CallReceiver {
     }
 
     public Reading(Prefixes prefixes) {
+        this(prefixes, false);
+    }
+
+    public Reading(Prefixes prefixes, boolean sglangKernels) {
         this.prefixes = prefixes;
+        this.sglangKernels = sglangKernels;
+        assembler = new Assembler(this, new Repeats(), sglangKernels);
         decoder = new StreamDecoder(prefixes, assembler);
     }
 
@@ -58,8 +69,9 @@ public final class Reading implements CallReceiver {
         StateWriter out = new StateWriter();
         decoder.save(out);
         assembler.save(out);
-        StateReader in = new StateReader(out.toBytes());
-        assembler = new Assembler(this);
+        state = out.toBytes();
+        StateReader in = new StateReader(state);
+        assembler = new Assembler(this, new Repeats(), sglangKernels);
         decoder = new StreamDecoder(prefixes, assembler);
         decoder.load(in);
         assembler.load(in);
@@ -88,6 +100,22 @@ public final class Reading implements CallReceiver {
     @Override
     public void rejected(Damage kind, Site site, byte[] excerpt) {
         damage.add(kind);
+        excerpts.add(new String(excerpt, UTF_8));
+    }
+
+    @Override
+    public void banner(String writer, Long loggedAt) {
+        processes.add(writer + " started at " + loggedAt);
+    }
+
+    @Override
+    public void device(String writer, int index) {
+        processes.add(writer + " is on " + index + " after " + signatures.size() + " calls");
+    }
+
+    @Override
+    public void warning(String sentence) {
+        warnings.add(sentence);
     }
 
     @Override

@@ -11,9 +11,12 @@ import dev.kerneltap.call.Signature;
 import dev.kerneltap.call.Site;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.testing.SampleLog;
+import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,6 +59,52 @@ class FormsTest {
             })
     void knownPrefixesNeedNoFlag(String prefix) {
         assertPlain(Reading.of(each(line -> prefix + line)));
+    }
+
+    /** Each takes the time and a process's number. The first six are forms of the journal. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "%1$tb %1$td %1$tT gpu-node python3[%2$d]: ",
+                "%1$tb %1$td %1$tT.%1$tL gpu-node python3[7]: (Worker_TP%2$d pid=%2$d) ",
+                "%1$tFT%1$tT+0200 gpu-node python3[%2$d]: ",
+                "%1$ta %1$tF %1$tT CEST gpu-node python3[%2$d]: ",
+                "[%1$5tj.%1$tH0000] gpu-node python3[%2$d]: ",
+                "%1$tFT%1$tT+02:00 gpu-node sglang[%2$d]: ",
+                "[%1$tF %1$tT] [job %2$d] ",
+                "%1$tm-%1$td %1$tT\t192.0.2.%2$d\t\u001b[36m(Actor pid=7)\u001b[0m ",
+                "<node%2$d>"
+            })
+    void aPrefixThatEveryLineSharesIsLearntAndTellsProcessesApart(String format) {
+        Reading reading = new Reading();
+        LocalDateTime time = LocalDateTime.of(2026, 5, 31, 23, 0);
+        for (String line : LOG.lines().limit(3_000).toList()) {
+            time = time.plusMinutes(1);
+            for (int process : new int[] {9, 10}) {
+                reading.take((String.format(Locale.US, format, time, process) + line).stripTrailing());
+            }
+            if (time.getMinute() < 2) {
+                reading.restart();
+            }
+        }
+
+        assertThat(reading.damage).isEmpty();
+        assertThat(reading.sites.stream().map(Site::writer).distinct()).hasSize(2);
+        assertThat(reading.signatures)
+                .hasSizeGreaterThan(70)
+                .isEqualTo(CALLS.stream()
+                        .flatMap(call -> Stream.of(call, call))
+                        .limit(reading.signatures.size())
+                        .toList());
+    }
+
+    @Test
+    void aLearntPrefixEndsWhereTheLogGoesOnWithoutOne() {
+        Reading reading = Reading.of(each(line -> "web " + line) + LOG);
+
+        assertThat(reading.damage).isEmpty();
+        assertThat(reading.signatures)
+                .isEqualTo(Stream.concat(CALLS.stream(), CALLS.stream()).toList());
     }
 
     @Test

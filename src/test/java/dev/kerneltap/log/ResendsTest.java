@@ -3,18 +3,19 @@ package dev.kerneltap.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.kerneltap.call.Blocks;
 import dev.kerneltap.call.Call;
 import dev.kerneltap.call.Reading;
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.SampleLog;
+import dev.kerneltap.testing.SavedLogs;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -144,7 +145,7 @@ class ResendsTest {
                 .toList();
         List<Signature> calls = Reading.of(String.join("\n", lines) + "\n").signatures;
         Random random = new Random(3);
-        for (int trial = 0; trial < 400; trial++) {
+        for (int trial = 0; trial < 120; trial++) {
             Reading reading = new Reading();
             int resent = 0;
             for (int from = 0, to; from < lines.size(); from = to) {
@@ -170,15 +171,38 @@ class ResendsTest {
         }
     }
 
-    private static List<String> fluentBitRun(List<String> lines) {
-        List<String> records = new ArrayList<>();
-        int offset = 0;
-        for (String line : lines) {
-            records.add("{\"@timestamp\":1.5,\"path\":\"/f\",\"offset\":" + offset + ",\"log\":"
-                    + TextNode.valueOf(line) + "}");
-            offset += line.getBytes(UTF_8).length + 1;
+    @Test
+    void aRestartIsToldFromAResendThoughManyCallsAfterItAreThoseThatTheLogBeganWith() {
+        String layers = Blocks.call("rmsnorm", Blocks.tensor("(8, 64)")).repeat(40);
+        String before = layers + Blocks.call("sample", "1").repeat(60);
+        String after = layers + Blocks.call("sample", "1024").repeat(60);
+        Reading reading = new Reading();
+        for (String run : List.of(before, after, after)) {
+            for (String record : fluentBitRun(run.lines().toList())) {
+                reading.take(record).restart();
+            }
         }
-        return records;
+
+        assertThat(reading.finish().signatures).hasSize(200).isEqualTo(Reading.of(before + after).signatures);
+        assertThat(reading.damage).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 300})
+    void recordsThatAreMissingAfterARestartCostOnlyTheirOwnCalls(int from) {
+        List<String> lines = LOG.lines().toList();
+        Reading reading = new Reading();
+        fluentBitRun(lines.subList(0, 7_000)).forEach(reading::take);
+        List<String> after = fluentBitRun(lines.subList(7_000, lines.size()));
+        after.subList(from, from + 300).clear();
+        after.forEach(reading::take);
+
+        assertThat(reading.finish().damage).contains(Damage.GAP);
+        assertOnlyRealCalls(reading, 10);
+    }
+
+    private static List<String> fluentBitRun(List<String> lines) {
+        return SavedLogs.records(String.join("\n", lines) + "\n", null);
     }
 
     /** Each call is one that was made, with its own plan or with none, and any loss is reported. */

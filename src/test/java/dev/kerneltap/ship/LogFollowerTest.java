@@ -3,14 +3,20 @@ package dev.kerneltap.ship;
 import static dev.kerneltap.testing.Logs.gzip;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kerneltap.log.Delivery;
+import dev.kerneltap.testing.SavedLogs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LogFollowerTest extends FollowerFixture {
     @Test
@@ -146,5 +152,48 @@ class LogFollowerTest extends FollowerFixture {
                 .hasMessageContaining("is in format 2");
         assertThatThrownBy(() -> PositionFile.open(Files.writeString(other, "{\"format\": 1, \"logs\": [")))
                 .hasMessageContaining("is damaged");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a-link.log", "z-link.log"})
+    void aLogThatALinkAlsoLeadsToIsSentOnceThroughRestartAndRotation(String name) throws Exception {
+        follow(folder);
+        Files.createSymbolicLink(folder.resolve(name), log);
+        append(log, REST);
+        settle();
+        stop();
+        follow(folder);
+        Files.move(log, folder.resolve("api.log.1"));
+        append(log, NEXT);
+        settle();
+
+        assertThat(topic.names()).containsExactly("host:" + log + " 0", "host:" + log + " 1");
+        assertThat(topic.texts()).containsExactly(FIRST + REST, NEXT);
+    }
+
+    @Test
+    void aLogThatIsNamedThroughALinkNextTimeGoesOnUnderItsKey() throws Exception {
+        once(folder);
+        append(log, REST);
+        once(Files.createSymbolicLink(scratch.resolve("current"), folder));
+
+        assertThat(topic.texts()).containsExactly(FIRST + REST);
+    }
+
+    @Test
+    void anArchiveIsSentAsRecordsOfItsMembersAndOnlyOnce() throws Exception {
+        Path archive = Files.write(scratch.resolve("logs.tar"), SavedLogs.tar(Map.of("api.log", NEXT.getBytes(UTF_8))));
+        once(archive);
+        once(archive);
+
+        assertThat(topic.resentBytes).isZero();
+        assertThat(topic.texts()
+                        .get(0)
+                        .lines()
+                        .map(line -> Delivery.unwrap(line.getBytes(UTF_8)).get(0)))
+                .allMatch(piece -> piece.path().equals(archive + "/api.log"))
+                .satisfies(pieces -> assertThat(
+                                pieces.stream().mapToInt(Delivery::size).sum())
+                        .isEqualTo(NEXT.length()));
     }
 }

@@ -104,9 +104,13 @@ final class CaptureRig {
     }
 
     CaptureRig(int cap, CacheSizes caches) {
+        this(cap, caches, false);
+    }
+
+    CaptureRig(int cap, CacheSizes caches, boolean sglangKernels) {
         settings = new CaptureSettings(
                 Prefixes.KNOWN,
-                false,
+                sglangKernels,
                 cap,
                 CaptureTopology.DEFAULT_PROFILE_RETENTION,
                 caches,

@@ -2,10 +2,7 @@ package dev.kerneltap.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.util.zip.GZIPOutputStream;
 
 /** Logs and definitions for tests that need many distinct calls and do not care which. */
 public final class Logs {
@@ -41,11 +38,7 @@ public final class Logs {
     }
 
     public static byte[] gzip(String text) throws IOException {
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try (OutputStream out = new GZIPOutputStream(packed)) {
-            out.write(text.getBytes(UTF_8));
-        }
-        return packed.toByteArray();
+        return SavedLogs.gzip(text.getBytes(UTF_8));
     }
 
     private static String tensor(String shape, String dtype) {
