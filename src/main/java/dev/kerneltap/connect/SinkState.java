@@ -2,6 +2,7 @@ package dev.kerneltap.connect;
 
 import dev.kerneltap.disk.VersionedJson;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,21 @@ public record SinkState(
 
     static Path file(Path outputDir) {
         return outputDir.resolve(FOLDER).resolve("sink");
+    }
+
+    /** Where changes wait until their files are replaced. A sink that starts needs none of it. */
+    static Path journals(Path outputDir) {
+        return outputDir.resolve(FOLDER).resolve("journal");
+    }
+
+    static Path mergeRequest(Path outputDir) {
+        return outputDir.resolve(FOLDER).resolve("merge");
+    }
+
+    /** Asks the sink on this folder to bring even its large files up to date, once it has read all that there is. */
+    public static void requestMerge(Path outputDir) throws IOException {
+        Files.createDirectories(outputDir.resolve(FOLDER));
+        Files.write(mergeRequest(outputDir), new byte[0]);
     }
 
     void write(Path outputDir) throws IOException {

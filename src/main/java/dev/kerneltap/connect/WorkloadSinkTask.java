@@ -41,6 +41,7 @@ public final class WorkloadSinkTask extends SinkTask {
     private @Nullable SinkFolder folder;
     private List<String> obstacles = List.of();
     private long nextFlush;
+    private boolean uncommitted;
     private volatile long lastWrite;
 
     public WorkloadSinkTask() {
@@ -71,17 +72,21 @@ public final class WorkloadSinkTask extends SinkTask {
 
     @Override
     public void open(Collection<TopicPartition> partitions) {
+        folder().takeRewind();
         partitions.forEach(partition -> context.offset(partition, folder().position(partition.partition())));
     }
 
     @Override
     public void put(Collection<SinkRecord> records) {
+        if (seekIfRewound()) {
+            return;
+        }
         Map<Integer, Long> reached = new HashMap<>();
         for (SinkRecord record : records) {
             if (record.originalKafkaOffset() < folder().position(record.originalKafkaPartition())) {
                 LOG.warn("The topic's offsets went back, so it is taken for a new one and read from its start");
                 folder().startOver();
-                open(context.assignment());
+                seekIfRewound();
                 return;
             }
             apply(record);
@@ -89,25 +94,47 @@ public final class WorkloadSinkTask extends SinkTask {
         }
         // Only now, because a batch that fails for a registry outage is delivered again from its start.
         reached.forEach(folder()::advance);
+        uncommitted |= !reached.isEmpty();
         // Connect only logs what preCommit throws, and by default calls it once a minute. So the flush that keeps the
         // files fresh, and whose failure stops the task, is this one.
-        if (clock.millis() >= nextFlush || clock.millis() < nextFlush - LONGEST_FLUSH_INTERVAL_MS) {
-            flush();
+        if (clock.millis() >= nextFlush
+                || clock.millis() < nextFlush - LONGEST_FLUSH_INTERVAL_MS
+                || folder().needsFlush()) {
+            flush(records.isEmpty() && folder().takeMergeRequest());
+            seekIfRewound();
+            if (uncommitted) {
+                uncommitted = false;
+                context.requestCommit();
+            }
         }
         context.timeout(FLUSH_INTERVAL_MS);
     }
 
+    /** A flush outside {@link #put} can rewind too, and the batch that Connect delivers next is then from before. */
+    private boolean seekIfRewound() {
+        boolean rewound = folder().takeRewind();
+        if (rewound) {
+            open(context.assignment());
+        }
+        return rewound;
+    }
+
     @Override
     public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> consumed) {
-        flush();
-        Map<TopicPartition, OffsetAndMetadata> written = new HashMap<>();
-        for (TopicPartition partition : consumed.keySet()) {
-            Long offset = folder().saved().offsets().get(partition.partition());
-            if (offset != null) {
-                written.put(partition, new OffsetAndMetadata(offset));
-            }
-        }
-        return written;
+        flush(false);
+        // Changes that wait in a journal are no lag.
+        Map<TopicPartition, OffsetAndMetadata> read = new HashMap<>();
+        consumed.keySet()
+                .forEach(partition ->
+                        read.put(partition, new OffsetAndMetadata(folder().position(partition.partition()))));
+        return read;
+    }
+
+    /** A sink that stops leaves its files complete. */
+    @Override
+    public void close(Collection<TopicPartition> partitions) {
+        folder().takeMergeRequest();
+        flush(true);
     }
 
     @Override
@@ -170,18 +197,14 @@ public final class WorkloadSinkTask extends SinkTask {
         folder().countSkipped();
     }
 
-    private void flush() {
-        SinkState before = folder().saved();
+    private void flush(boolean all) {
         long start = clock.millis();
-        folder().flush();
+        folder().flush(all);
         long end = clock.millis();
-        // Large files are rewritten less often, so that most of the time goes to reading the topic.
+        // Slow flushes are made less often, so that most of the time goes to reading the topic.
         nextFlush = end + Math.min(Math.max(FLUSH_INTERVAL_MS, 4 * (end - start)), LONGEST_FLUSH_INTERVAL_MS);
         SinkState after = folder().saved();
         lastWrite = after.lastWrite();
-        if (!after.offsets().equals(before.offsets())) {
-            context.requestCommit();
-        }
         List<String> now = after.obstacles(folder().root());
         now.stream().filter(obstacle -> !obstacles.contains(obstacle)).forEach(LOG::error);
         obstacles = now;

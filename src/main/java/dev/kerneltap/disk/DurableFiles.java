@@ -11,6 +11,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Objects;
 
 /** Replaces files so that a reader, or a restart after a crash, finds either the old content or the new. */
@@ -25,6 +26,12 @@ public final class DurableFiles {
     /** Replaces {@code file} by way of {@code temporary}, which must be on the same file system. */
     public static void replace(Path file, byte[] content, Path temporary) throws IOException {
         ReplacedFile.byWayOf(temporary, file, out -> out.write(content));
+        syncFolderOf(file);
+    }
+
+    /** Replaces {@code file} by {@code synced}, which must be on the same file system. */
+    public static void move(Path synced, Path file) throws IOException {
+        Files.move(synced, file, StandardCopyOption.ATOMIC_MOVE);
         syncFolderOf(file);
     }
 

@@ -117,6 +117,7 @@ public final class Pipeline implements AutoCloseable {
 
     private Map<Integer, Long> written() {
         try {
+            SinkState.requestMerge(outputDir);
             return SinkState.read(outputDir).offsets();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,63 +1,25 @@
 package dev.kerneltap.connect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.kerneltap.event.CountedWorkload;
-import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.workload.Workload;
 import dev.kerneltap.workload.WorkloadLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigValue;
-import org.apache.kafka.connect.sink.SinkRecord;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class WorkloadSinkTaskTest {
-    private static final TopicPartition PARTITION = new TopicPartition("unique", 0);
+class WorkloadSinkTaskTest extends SinkFixture {
     private static final Workload A1 = workload("a", 1);
     private static final Workload A2 = workload("a", 2);
     private static final Workload B1 = workload("b", 1);
-
-    @TempDir
-    Path scratch;
-
-    private final List<SinkRecord> topic = new ArrayList<>();
-    private Instant now = Instant.parse("2026-05-01T00:00:00Z");
-    private String topicId = "first";
-    private Path out;
-    private WorkloadSinkTask task;
-    private RecordingContext context;
-
-    @BeforeEach
-    void start() {
-        out = scratch.resolve("out");
-        context = new RecordingContext(PARTITION);
-        task = newTask(context);
-        task.open(List.of(PARTITION));
-    }
-
-    @AfterEach
-    void stop() {
-        task.stop();
-    }
 
     @Test
     void keepsEachWorkloadOnceAndDeletesAFileWithItsLastLine() {
@@ -107,6 +69,7 @@ class WorkloadSinkTaskTest {
     void refillsAndLocksAFolderThatIsDeletedWhileItRuns() throws IOException {
         upsert(A1, B1);
         FileUtils.deleteDirectory(out.toFile());
+        deliver();
         deliver();
 
         assertThat(out.resolve("a.jsonl")).hasContent(lines(A1));
@@ -235,61 +198,5 @@ class WorkloadSinkTaskTest {
                 .contains("read_committed");
         settings.put("consumer.override.isolation.level", "read_committed");
         assertThat(WorkloadSinkConfig.warnings(settings)).isEmpty();
-    }
-
-    private WorkloadSinkTask newTask(RecordingContext taskContext) {
-        WorkloadSinkTask started = new WorkloadSinkTask(() -> now);
-        started.initialize(taskContext);
-        started.start(new HashMap<>(Map.of("topics", "unique", "output.dir", out.toString(), "topic.id", topicId)));
-        return started;
-    }
-
-    private void restart() {
-        stop();
-        start();
-    }
-
-    private void upsert(Workload... workloads) {
-        for (Workload workload : workloads) {
-            add(WorkloadLine.of(workload).key(), value(workload));
-        }
-        deliver();
-    }
-
-    private void delete(Workload... workloads) {
-        for (Workload workload : workloads) {
-            add(WorkloadLine.of(workload).key(), null);
-        }
-        deliver();
-    }
-
-    private void add(String key, Object value) {
-        topic.add(new SinkRecord(PARTITION.topic(), 0, null, key, null, value, topic.size()));
-    }
-
-    private void deliver() {
-        now = now.plusSeconds(1);
-        List<SinkRecord> batch = topic.subList((int) context.position, topic.size());
-        context.position = topic.size();
-        task.put(batch);
-    }
-
-    private byte[] value(Workload workload) {
-        return EventEncoder.singleObject()
-                .workload(
-                        new CountedWorkload(workload, topic.size() + 1L, 0, 0),
-                        WorkloadLine.of(workload).uuid());
-    }
-
-    private static String lines(Workload... workloads) {
-        return Arrays.stream(workloads)
-                .map(WorkloadLine::of)
-                .sorted(Comparator.comparing(WorkloadLine::uuid))
-                .map(line -> new String(line.bytes(), UTF_8))
-                .collect(Collectors.joining());
-    }
-
-    private static Workload workload(String name, long size) {
-        return new Workload(true, name, List.of(new Workload.Axis("batch_size", size)), List.of());
     }
 }

@@ -1,15 +1,21 @@
 package dev.kerneltap.faults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.kerneltap.connect.SinkState;
 import dev.kerneltap.event.CountedWorkload;
+import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.TopicReader;
 import dev.kerneltap.testing.CallCounts;
 import dev.kerneltap.testing.Kerneltap;
 import dev.kerneltap.testing.Logs;
+import dev.kerneltap.workload.Input;
+import dev.kerneltap.workload.Workload;
+import dev.kerneltap.workload.WorkloadLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +23,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -51,7 +59,7 @@ class BoundsIT {
             ranks.forEach((file, rank) -> Rank.append(file, rank.next(12_000) + rank.finish()));
 
             scene.awaitExact();
-            assertBounded(run, "1,000 logs");
+            assertBounded(run, "1,000 logs", RESIDENT_MIB);
         }
     }
 
@@ -102,7 +110,49 @@ class BoundsIT {
             assertThat(report.get("calls").longValue()).isEqualTo(calls);
             assertThat(report.get("capped").longValue()).isEqualTo(capped);
             assertThat(run.err()).contains("raise --ledger-cap");
-            assertBounded(run, "1,000,000 distinct calls");
+            assertBounded(run, "1,000,000 distinct calls", RESIDENT_MIB);
+        }
+    }
+
+    /** {@code -Dkerneltap.workloads=N} tries another number. */
+    @Test
+    void theSinkWritesMoreWorkloadsThanItsHeapCouldHold() throws IOException {
+        int workloads = Integer.getInteger("kerneltap.workloads", 200_000);
+        try (Scene scene = new Scene(scratch);
+                KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(scene.cluster.producer())) {
+            Kerneltap sink = scene.watch(Kerneltap.start(
+                    scratch,
+                    List.of("-XX:TieredStopAtLevel=4", "-Xmx96m", "-XX:+ExitOnOutOfMemoryError"),
+                    scene.configured("sink", "--output-dir", scene.out)));
+            EventEncoder encoder = scene.cluster.encoder();
+            List<Workload.NamedInput> inputs = IntStream.range(0, 8)
+                    .mapToObj(i -> new Workload.NamedInput("a_tensor_" + i, new Input.Random()))
+                    .toList();
+            sink.awaitErr(Scene.READY);
+            long bytes = 0;
+            for (int size = 0; size < workloads; size++) {
+                Workload workload = new Workload(
+                        true,
+                        size % 10 == 0 ? "rare" : "common",
+                        List.of(new Workload.Axis("batch_size", size)),
+                        inputs);
+                WorkloadLine line = WorkloadLine.of(workload);
+                bytes += line.bytes().length;
+                byte[] value = encoder.workload(new CountedWorkload(workload, 1, 0, 0), line.uuid());
+                var unused = producer.send(new ProducerRecord<>(
+                        scene.cluster.names().unique(), line.key().getBytes(UTF_8), value));
+            }
+            producer.flush();
+
+            scene.patiently().until(() -> SinkState.read(scene.out).lines() == workloads);
+
+            assertThat(Files.size(scene.out.resolve("rare.jsonl")) + Files.size(scene.out.resolve("common.jsonl")))
+                    .isEqualTo(bytes);
+            long written = Long.parseLong(Files.readString(Path.of("/proc/" + sink.pid() + "/io"))
+                    .replaceFirst("(?s).*wchar: (\\d+).*", "$1"));
+            System.out.println("files of " + (bytes >> 20) + " MiB took writes of " + (written >> 20) + " MiB");
+            assertThat(written).isLessThan(20 * bytes);
+            assertBounded(sink, workloads + " workloads in the sink", 512);
         }
     }
 
@@ -112,10 +162,10 @@ class BoundsIT {
     }
 
     /** RocksDB's memory is outside the heap, so the process's peak is read from Linux. */
-    private void assertBounded(Kerneltap run, String load) throws IOException {
+    private void assertBounded(Kerneltap run, String load, long mebibytes) throws IOException {
         String status = Files.readString(Path.of("/proc/" + run.pid() + "/status"));
         long resident = Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+) kB.*", "$1")) >> 10;
         System.out.println(load + ": at most " + resident + " MiB resident");
-        assertThat(resident).isLessThan(RESIDENT_MIB);
+        assertThat(resident).isLessThan(mebibytes);
     }
 }

@@ -134,6 +134,14 @@ public final class Kerneltap implements AutoCloseable {
         return awaitExit();
     }
 
+    /** Sends a signal such as {@code STOP}. */
+    public void signal(String name) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
     /** Sends SIGKILL, and waits until the process is gone. */
     public void kill() {
         process.destroyForcibly();
