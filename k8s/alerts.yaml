@@ -56,3 +56,20 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: A file that the sink did not write has the name of one of its own. The sink's log names it.
+      - alert: KerneltapLogsExpiredUnread
+        # Not increase(), since the loss is often found before the first scrape. It fires until that instance restarts.
+        expr: sum(kerneltap_expired_records_total) > 0
+        labels: {severity: page}
+        annotations:
+          summary: Records were deleted from the logs topic before they were read. Raise its retention, or add instances.
+      - alert: KerneltapFlagsDiffer
+        expr: max(kerneltap_other_flags_threads) > 0
+        for: 30m
+        labels: {severity: ticket}
+        annotations:
+          summary: Instances of kerneltap run have different matching flags, so equal calls can become different workloads.
+      - alert: KerneltapPartitionsAdded
+        expr: max(kerneltap_added_partitions) > 0
+        labels: {severity: page}
+        annotations:
+          summary: The logs topic has gained partitions, and the capture will stop. Start a new one with another prefix.

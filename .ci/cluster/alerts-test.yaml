@@ -13,6 +13,9 @@ tests:
       - {series: kerneltap_capped_total, values: 0x60}
       - {series: kerneltap_broken_definitions_total, values: 0x60}
       - {series: kerneltap_sink_blocked_files, values: 0x60}
+      - {series: kerneltap_expired_records_total, values: 0x60}
+      - {series: kerneltap_other_flags_threads, values: 0x60}
+      - {series: kerneltap_added_partitions, values: 0x60}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 60m, exp_samples: []}
 
@@ -37,6 +40,9 @@ tests:
       - {series: kerneltap_capped_total, values: 0+1x60}
       - {series: kerneltap_broken_definitions_total, values: 0x30 1x29}
       - {series: kerneltap_sink_blocked_files, values: 1x60}
+      - {series: kerneltap_expired_records_total, values: 1x60}
+      - {series: kerneltap_other_flags_threads, values: 1x60}
+      - {series: kerneltap_added_partitions, values: 1x60}
     promql_expr_test:
       - expr: *firing
         eval_time: 60m
@@ -48,3 +54,6 @@ tests:
           - {labels: '{alertname="KerneltapLedgerFull"}', value: 1}
           - {labels: '{alertname="KerneltapBrokenDefinition"}', value: 1}
           - {labels: '{alertname="KerneltapSinkBlocked"}', value: 1}
+          - {labels: '{alertname="KerneltapLogsExpiredUnread"}', value: 1}
+          - {labels: '{alertname="KerneltapFlagsDiffer"}', value: 1}
+          - {labels: '{alertname="KerneltapPartitionsAdded"}', value: 1}

@@ -9,6 +9,7 @@ import dev.kerneltap.streams.MetricsServer;
 import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
+import dev.kerneltap.streams.internals.health.CaptureHealth;
 import dev.kerneltap.workload.MatchSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -91,7 +92,8 @@ final class RunCommand implements Callable<Integer> {
                     cluster.encoder(),
                     counters,
                     this::warn);
-            try (StreamsRunner runner = StreamsRunner.start(topology, cluster, state.path())) {
+            CaptureHealth health = new CaptureHealth(settings, kernelLog.sglangKernels, metrics.registry(), this::warn);
+            try (StreamsRunner runner = StreamsRunner.start(topology, cluster, state.path(), health)) {
                 running = runner;
                 metrics.watchStreams(runner);
                 metrics.watchLag(cluster, names.applicationId(), names.logs(), this::warn);

@@ -5,6 +5,7 @@ import dev.kerneltap.connect.SinkState;
 import dev.kerneltap.embedded.DataFolder;
 import dev.kerneltap.embedded.EmbeddedBroker;
 import dev.kerneltap.embedded.Pipeline;
+import dev.kerneltap.embedded.internals.BrokerExit;
 import dev.kerneltap.embedded.internals.UpRun;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.internals.capture.LiveCounts;
@@ -17,6 +18,7 @@ import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.MetricsServer;
 import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.streams.internals.health.CaptureHealth;
 import dev.kerneltap.workload.MatchSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,6 +124,7 @@ final class UpCommand implements Callable<Integer> {
         try (stop;
                 DataFolder folder = DataFolder.open(data);
                 MetricsServer metrics = metricsOptions.serve(spec, run::isAlive, run::isReady);
+                BrokerExit exit = new BrokerExit(data, terminal::tell);
                 EmbeddedBroker broker = EmbeddedBroker.start(folder.broker(), host, brokerPort)) {
             terminal.tell("Kafka is listening on " + broker.bootstrapServer() + ", with its data in " + data + ".");
             Cluster cluster =
@@ -136,7 +139,9 @@ final class UpCommand implements Callable<Integer> {
                     cluster.encoder(),
                     new CaptureMetrics(metrics.registry()),
                     terminal::warn);
-            run.capture(topology, cluster, folder, metrics)
+            CaptureHealth health =
+                    new CaptureHealth(matchSettings, logs.sglangKernels(), metrics.registry(), terminal::warn);
+            run.capture(topology, health, cluster, folder, metrics)
                     .ifPresent(written -> spec.commandLine().getOut().println(written.line(outputDir)));
             if (once) {
                 showTrueCounts(new LiveCounts(cluster, matchSettings, false, terminal::warn));

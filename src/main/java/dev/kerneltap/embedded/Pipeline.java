@@ -69,7 +69,12 @@ public final class Pipeline implements AutoCloseable {
     /** Starts both. The capture's topics must exist, and {@code host} names this machine. */
     public static Pipeline start(Topology topology, Cluster cluster, Path stateDir, String host, Path outputDir)
             throws InterruptedException {
-        StreamsRunner streams = StreamsRunner.start(topology, cluster, stateDir);
+        return around(StreamsRunner.start(topology, cluster, stateDir), cluster, host, outputDir);
+    }
+
+    /** Starts the sink beside a topology that has started, which it then owns. */
+    public static Pipeline around(StreamsRunner streams, Cluster cluster, String host, Path outputDir)
+            throws InterruptedException {
         try {
             return new Pipeline(streams, EmbeddedSink.start(cluster, host, outputDir), outputDir);
         } catch (InterruptedException | RuntimeException e) {

@@ -1,16 +1,25 @@
 package dev.kerneltap.streams;
 
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.streams.internals.health.CaptureHealth;
+import dev.kerneltap.workload.MatchSettings;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.ApplicationRecoverableException;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
@@ -21,21 +30,29 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
 /**
- * Runs a topology until it is closed or a thread dies. Kafka Streams recovers by itself from what can be recovered
- * from, so whatever reaches this class stops the instance and is rethrown to the caller, who exits with it.
+ * Runs a topology until it is closed or a thread dies. A thread whose transaction timed out is replaced, and goes on
+ * from the last commit. Any other error stops the instance and is rethrown to the caller, who exits with it.
  */
 public final class StreamsRunner implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(25);
+    private static final Duration REPLACEMENT_PERIOD = Duration.ofMinutes(1);
 
     private final Cluster cluster;
     private final KafkaStreams streams;
+    private final BrokerWatch watch;
+    private final int threads;
+    private final List<Long> replacements = new ArrayList<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final AtomicReference<@Nullable Throwable> fatal = new AtomicReference<>();
 
-    private StreamsRunner(Cluster cluster, KafkaStreams streams) {
+    private StreamsRunner(Cluster cluster, Topology topology, StreamsConfig config, CaptureHealth health) {
         this.cluster = cluster;
-        this.streams = streams;
+        this.threads = config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG);
+        this.streams = new KafkaStreams(topology, config, new GuardedClients(cluster, health));
         streams.setUncaughtExceptionHandler(thrown -> {
+            if (isLostTransaction(thrown) && mayReplaceThread()) {
+                return StreamThreadExceptionResponse.REPLACE_THREAD;
+            }
             fatal.compareAndSet(null, thrown);
             stopped.countDown();
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
@@ -48,6 +65,42 @@ public final class StreamsRunner implements AutoCloseable {
                 stopped.countDown();
             }
         });
+        // Until Streams has made its group and topics there is no answer, and the lag's watch reports an outage.
+        watch = new BrokerWatch(cluster, admin -> look(admin, health), unanswered -> {});
+    }
+
+    /** After a pause the brokers may have aborted the transaction, and Streams recovers from only some ways to hear it. */
+    private static boolean isLostTransaction(Throwable thrown) {
+        boolean lost = thrown instanceof InvalidTxnStateException
+                || thrown instanceof TransactionAbortableException
+                || (thrown instanceof ApplicationRecoverableException
+                        && !(thrown instanceof FencedInstanceIdException));
+        return lost || (thrown.getCause() != null && isLostTransaction(thrown.getCause()));
+    }
+
+    /** One pause can take every thread. A fault that comes straight back after that is not a pause. */
+    private synchronized boolean mayReplaceThread() {
+        long now = System.nanoTime();
+        replacements.removeIf(then -> now - then > REPLACEMENT_PERIOD.toNanos());
+        replacements.add(now);
+        return replacements.size() <= 2 * threads;
+    }
+
+    private void look(Admin admin, CaptureHealth health) {
+        TopicNames names = cluster.names();
+        health.seePartitions(
+                names.logs(),
+                BrokerWatch.partitions(cluster, admin, names.countsRepartition())
+                        .size(),
+                BrokerWatch.partitions(cluster, admin, names.logs()).size());
+        health.seeMembers(
+                cluster
+                        .await(admin.describeConsumerGroups(List.of(names.applicationId()))
+                                .all())
+                        .values()
+                        .stream()
+                        .flatMap(group -> group.members().stream())
+                        .map(member -> member.clientId()));
     }
 
     /** Refuses settings that {@link #start} would refuse, for a caller who has yet to create anything. */
@@ -68,14 +121,22 @@ public final class StreamsRunner implements AutoCloseable {
      *     that state which belongs to another cluster or to a deleted capture is never taken for this one's
      */
     public static StreamsRunner start(Topology topology, Cluster cluster, Path stateDir) {
+        return start(
+                topology,
+                cluster,
+                stateDir,
+                new CaptureHealth(MatchSettings.defaults(), false, new SimpleMeterRegistry(), unheard -> {}));
+    }
+
+    /** The same, with {@code health} to name the faults that stop nothing. */
+    public static StreamsRunner start(Topology topology, Cluster cluster, Path stateDir, CaptureHealth health) {
         Path folder =
                 stateDir.resolve("topic-" + Topics.id(cluster, cluster.names().definitions()));
         Map<String, Object> settings = StreamsSettings.of(cluster, folder);
         StreamsRunner runner;
         try {
             Files.createDirectories(folder);
-            runner = new StreamsRunner(
-                    cluster, new KafkaStreams(topology, new StreamsConfig(settings), new GuardedClients(cluster)));
+            runner = new StreamsRunner(cluster, topology, new StreamsConfig(settings), health);
         } catch (IOException | ProcessorStateException e) {
             throw Failure.of("cannot keep state in " + stateDir + "; give --state-dir a writable folder", e);
         } catch (KafkaException e) {
@@ -121,6 +182,7 @@ public final class StreamsRunner implements AutoCloseable {
     /** Commits and stops. A static member keeps its partitions for its restart; any other hands them over at once. */
     @Override
     public void close() {
+        watch.close();
         boolean staticMember = cluster.kafkaSettings().keySet().stream()
                 .anyMatch(key -> key.endsWith(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
         streams.close(CloseOptions.timeout(CLOSE_TIMEOUT)

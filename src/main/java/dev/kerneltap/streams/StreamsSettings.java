@@ -20,6 +20,8 @@ final class StreamsSettings {
             Map.entry(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1_000),
             Map.entry(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, SharedRocksMemory.class),
             Map.entry(StreamsConfig.ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG, true),
+            // It changes nothing for a handler that fails, but Streams warns at every start without it.
+            Map.entry("processing.exception.handler.global.enabled", true),
             Map.entry(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false),
             Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 5_000),
             Map.entry(StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG), Cluster.MAX_RECORD_BYTES),

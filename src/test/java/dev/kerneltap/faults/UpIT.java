@@ -12,8 +12,10 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,6 +117,30 @@ class UpIT {
             assertThat(Workloads.linesIn(scene.out))
                     .isEqualTo(
                             Workloads.converted(scene.truth, scene.definitions).lines());
+        }
+    }
+
+    /** A limit on the size of files stands in for a full disk. It leaves room for the libraries that are unpacked. */
+    @Test
+    @Tag("slow")
+    void aDataFolderThatFillsUpIsNamedAndTheNextRunGoesOn() throws IOException {
+        try (Scene scene = scene()) {
+            byte[] noise = new byte[40 << 20];
+            new Random(1).nextBytes(noise);
+            Path log = Files.write(
+                    scene.logs.resolve("api.log"), Base64.getMimeEncoder().encode(noise));
+            Rank.append(log, "\n" + Files.readString(SAMPLE_LOG));
+            List<String> cramped = List.of("bash", "-c", "ulimit -f 32768 && exec \"$@\"", "bash");
+            try (Kerneltap up = Kerneltap.startUnder(cramped, scratch, List.of(), arguments(scene, "--once"))) {
+                assertThat(up.awaitExit()).isOne();
+                assertThat(up.err().lines())
+                        .last()
+                        .asString()
+                        .startsWith("error: ")
+                        .contains("cannot write to the data folder " + scratch.resolve("data"));
+            }
+
+            assertThat(once(scene).out()).isEqualTo(summaryOfConvert(scene, scene.logs));
         }
     }
 

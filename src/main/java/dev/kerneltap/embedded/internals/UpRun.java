@@ -10,7 +10,9 @@ import dev.kerneltap.ship.Sources;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.MetricsServer;
 import dev.kerneltap.streams.Settlement;
+import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.Topics;
+import dev.kerneltap.streams.internals.health.CaptureHealth;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +54,8 @@ public final class UpRun {
     }
 
     /** Runs to the end, and returns what the files then hold, unless it was stopped before they had everything. */
-    public Optional<Summary> capture(Topology topology, Cluster cluster, DataFolder folder, MetricsServer metrics)
+    public Optional<Summary> capture(
+            Topology topology, CaptureHealth health, Cluster cluster, DataFolder folder, MetricsServer metrics)
             throws IOException, InterruptedException {
         if (isCalledOff()) {
             return Optional.empty();
@@ -76,7 +79,11 @@ public final class UpRun {
             if (isCalledOff()) {
                 return Optional.empty();
             }
-            try (Pipeline pipeline = Pipeline.start(topology, cluster, folder.state(), Shipper.hostName(), outputDir)) {
+            try (Pipeline pipeline = Pipeline.around(
+                    StreamsRunner.start(topology, cluster, folder.state(), health),
+                    cluster,
+                    Shipper.hostName(),
+                    outputDir)) {
                 started = pipeline;
                 SinkWatch sink = new SinkWatch(pipeline.sink(), outputDir, operator::warn);
                 sink.publish(metrics);

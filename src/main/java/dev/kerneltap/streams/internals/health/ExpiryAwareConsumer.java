@@ -1,0 +1,69 @@
+package dev.kerneltap.streams.internals.health;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ObjLongConsumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/**
+ * Notices when records of one topic were deleted unread. A consumer that finds its offset gone just goes on from the
+ * topic's start, and commits within the second, so nothing that watches from outside could be sure to see it.
+ */
+final class ExpiryAwareConsumer extends KafkaConsumer<byte[], byte[]> {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final String topic;
+    private final ObjLongConsumer<TopicPartition> onExpired;
+
+    /** The offset after the last record polled. It is stale if the partition has been elsewhere since. */
+    private final Map<TopicPartition, Long> next = new HashMap<>();
+
+    ExpiryAwareConsumer(Map<String, Object> config, String topic, ObjLongConsumer<TopicPartition> onExpired) {
+        super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        this.topic = topic;
+        this.onExpired = onExpired;
+    }
+
+    @Override
+    public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
+        for (TopicPartition partition : records.partitions()) {
+            if (partition.topic().equals(topic)) {
+                List<ConsumerRecord<byte[], byte[]>> polled = records.records(partition);
+                long expected = next.getOrDefault(partition, 0L);
+                if (polled.get(0).offset() > expected) {
+                    explainJump(partition, expected, polled.get(0).offset());
+                }
+                next.put(partition, polled.get(polled.size() - 1).offset() + 1);
+            }
+        }
+        return records;
+    }
+
+    /** Offsets also jump over what another consumer has read, and over a transactional producer's markers. */
+    private void explainJump(TopicPartition partition, long from, long to) {
+        try {
+            long start =
+                    Math.min(to, beginningOffsets(Set.of(partition), PATIENCE).getOrDefault(partition, 0L));
+            if (start > from) {
+                OffsetAndMetadata commit =
+                        committed(Set.of(partition), PATIENCE).get(partition);
+                long read = Math.max(from, commit == null ? 0 : commit.offset());
+                if (start > read) {
+                    onExpired.accept(partition, start - read);
+                }
+            }
+        } catch (TimeoutException unanswered) {
+            // The records that were polled matter more, and an outage is reported elsewhere.
+        }
+    }
+}
