@@ -34,7 +34,7 @@ record InputFiles(Path folder, Consumer<String> passedOver) implements Folders.O
         }
     }
 
-    void passOver(Path file, String reason) {
+    void passOver(Object file, String reason) {
         passedOver.accept("passed over " + file + ": " + reason);
     }
 

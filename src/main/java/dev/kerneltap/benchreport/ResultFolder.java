@@ -5,6 +5,7 @@ import dev.kerneltap.failure.Failure;
 import dev.kerneltap.internals.io.SavedText;
 import dev.kerneltap.log.LogFile;
 import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.log.internals.NamedLogs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -144,12 +145,16 @@ final class ResultFolder {
 
     private List<ConsoleBlock> tables(Path log) {
         List<ConsoleBlock> tables = new ArrayList<>();
-        ConsoleReader reader = new ConsoleReader(
-                tables::add,
-                line -> warnings.accept(
-                        log + ", line " + line + ": skipped a result table that has no closing line of '='"));
         try {
-            new LogFile(log).read(Prefixes.KNOWN, reader, bytes -> {});
+            NamedLogs.read(
+                    new LogFile(log),
+                    Prefixes.KNOWN,
+                    part -> new ConsoleReader(
+                            tables::add,
+                            line -> warnings.accept(part.name() + ", line " + line
+                                    + ": skipped a result table that has no closing line of '='")),
+                    bytes -> {},
+                    files::passOver);
         } catch (Failure unknownForm) {
             files.passOver(log, String.valueOf(unknownForm.getMessage()));
             return List.of();

@@ -2,6 +2,7 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.engine.EngineReader;
 import dev.kerneltap.engine.EngineReceiver;
+import dev.kerneltap.engine.internals.IndentedRecords;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Line;
@@ -31,10 +32,11 @@ record ServerLog(LogFile file, Prefixes prefixes) {
 
     void read(EngineReceiver receiver, Consumer<String> warnings) throws IOException {
         EngineReader reader = new EngineReader(receiver);
+        IndentedRecords records = new IndentedRecords(reader::line);
         LineReceiver lines = new LineReceiver() {
             @Override
             public void line(String writer, Line line) {
-                reader.line(writer, line);
+                records.line(writer, line);
             }
 
             @Override
@@ -45,6 +47,7 @@ record ServerLog(LogFile file, Prefixes prefixes) {
         try (Progress progress = new Progress("Reading", file.size())) {
             file.read(prefixes, lines, progress::advance);
         }
+        records.flush();
         reader.end();
     }
 }

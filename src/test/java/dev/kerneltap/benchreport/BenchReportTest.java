@@ -188,7 +188,12 @@ class BenchReportTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"%s\n", "%s\r", "2026-03-14T10:00:00.1Z stdout F %s\n", "{\"log\":%2$s,\"stream\":\"stdout\"}\n"
+            strings = {
+                "%s\n",
+                "%s\r",
+                "2026-03-14T10:00:00.1Z stdout F %s\n",
+                "{\"log\":%2$s,\"stream\":\"stdout\"}\n",
+                "{\"message\":%2$s,\"file\":\"/bench.log\",\"kubernetes\":{\"pod_name\":\"a\"}}\n"
             })
     void readsAnyFileUnderLogsInAnyForm(String form) throws IOException {
         StringBuilder log = new StringBuilder();

@@ -10,8 +10,12 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.kerneltap.cli.ToolRun;
 import java.io.IOException;
@@ -19,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -97,6 +102,7 @@ class EngineCommandsTest {
                 log.getBytes(UTF_16),
                 log.replaceAll("(?<=[a-z:]) (?!pid)", "\u00a0").getBytes(UTF_8),
                 prefixed("2026-12-01T00:00:00.000000001Z stdout F ", log).getBytes(UTF_8),
+                log.replace('\n', '\r').getBytes(UTF_8),
                 gzip(log))) {
             assertThat(steps(saved).status()).isZero();
             assertThat(written().path("steps")).isEqualTo(steps);
@@ -115,6 +121,29 @@ class EngineCommandsTest {
         }
         assertThat(output()).hasContent("old");
         assertThat(folder.toFile().list()).containsOnly("log", "out.json");
+    }
+
+    @Test
+    void anIndentedExportKeepsEachMessageWithItsPod() throws IOException {
+        String clock = "03-14 10:00:00";
+        ObjectNode export = JSON.createObjectNode();
+        ArrayNode events = export.putArray("events");
+        for (String line : List.of(
+                throughput(clock, "Engine 001"),
+                throughput(clock, "Engine 002"),
+                metrics(clock, "1.0"),
+                metrics(clock, "2.0"))) {
+            events.addObject().put("message", line).putObject("kubernetes").put("pod_name", "llm-" + events.size() % 2);
+        }
+        ObjectWriter indented =
+                JSON.writer(new DefaultPrettyPrinter().withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
+        String oneByOne = events.valueStream().map(JsonNode::toPrettyString).collect(Collectors.joining("\n"));
+
+        for (String saved :
+                List.of(indented.writeValueAsString(export), indented.writeValueAsString(events), oneByOne)) {
+            assertThat(specDecode(saved.getBytes(UTF_8)).err()).isEmpty();
+            assertThat(written().path("records").findValuesAsText("engine")).containsExactly("1", "2");
+        }
     }
 
     @Test
