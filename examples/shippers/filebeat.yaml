@@ -2,14 +2,16 @@
 filebeat.inputs:
   - type: filestream
     id: flashinfer
-    paths: ["/var/log/flashinfer/*/fi_*.log"]
+    # A folder for each server, with its API logs and its own log.
+    paths: ["/var/log/flashinfer/*/*.log"]
+    # fields: {labels: {cluster: east}}
     # Filebeat 9 knows a file by its first KiB, which is FlashInfer's banner and can be the same for every rank.
     file_identity.native: ~
     prospector.scanner.fingerprint.enabled: false
 
 processors:
   - include_fields:
-      fields: [message, log.file.path, log.offset]
+      fields: [message, log.file.path, log.offset, host.name, fields]
 
 output.kafka:
   hosts: ["kafka:9092"]

@@ -1,11 +1,15 @@
-# The Collector's contrib distribution: otelcol-contrib --config opentelemetry.yaml
+# The Collector's contrib distribution, 0.122 or later:
+#   otelcol-contrib --config opentelemetry.yaml --feature-gates=stanza.synchronousLogEmitter
+# Without that gate, which no setting in this file can turn on, one batch of lines can overtake another.
 extensions:
   file_storage:
     directory: /var/lib/otelcol
 
 receivers:
   filelog:
-    include: ["/var/log/flashinfer/*/fi_*.log"]
+    # A folder for each server, with its API logs and its own log.
+    include: ["/var/log/flashinfer/*/*.log"]
+    # resource: {labels.cluster: east}
     start_at: beginning
     storage: file_storage
     include_file_path: true
@@ -24,6 +28,12 @@ receivers:
       - type: copy
         from: attributes["log.file.path"]
         to: resource["log.file.path"]
+
+processors:
+  resourcedetection:
+    # Adds host.name.
+    detectors: [system]
+    system: {hostname_sources: [os]}
 
 exporters:
   kafka:
@@ -53,4 +63,5 @@ service:
   pipelines:
     logs:
       receivers: [filelog]
+      processors: [resourcedetection]
       exporters: [kafka]

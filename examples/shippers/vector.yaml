@@ -4,7 +4,8 @@ data_dir: /var/lib/vector
 sources:
   flashinfer:
     type: file
-    include: ["/var/log/flashinfer/*/fi_*.log"]
+    # A folder for each server, with its API logs and its own log. Vector adds the host's name to each line.
+    include: ["/var/log/flashinfer/*/*.log"]
     read_from: beginning
     offset_key: offset
     max_line_bytes: 1048576
@@ -30,4 +31,5 @@ sinks:
     librdkafka_options:
       enable.idempotence: "true"
     # tls: {enabled: true}
-    # sasl: {enabled: true, mechanism: SCRAM-SHA-512, username: shipper, password: "SECRET[backend.kafka]"}
+    # Vector expands references to secrets and variables in comments too, so none is spelt out here.
+    # sasl: {enabled: true, mechanism: SCRAM-SHA-512, username: shipper, password: "..."}

@@ -12,7 +12,7 @@ spec:
     metadata:
       labels: *labels
     spec:
-      automountServiceAccountToken: false
+      serviceAccountName: kerneltap-fluent-bit
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
       securityContext:
@@ -20,7 +20,12 @@ spec:
       containers:
         - name: fluent-bit
           image: fluent/fluent-bit:4.2.3
-          command: [/fluent-bit/bin/fluent-bit, --config=/etc/fluent-bit/fluent-bit.yaml]
+          command: [/fluent-bit/bin/fluent-bit, --config=/etc/fluent-bit/kubernetes.yaml]
+          env:
+            # The host is part of a log's identity, so it must outlive this pod.
+            - name: HOSTNAME
+              valueFrom:
+                fieldRef: {fieldPath: spec.nodeName}
           # KAFKA_USERNAME and KAFKA_PASSWORD.
           envFrom:
             - secretRef: {name: kerneltap-fluent-bit, optional: true}

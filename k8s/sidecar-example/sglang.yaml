@@ -1,4 +1,4 @@
-# Stands for your own server. The component needs only the label and the container's name.
+# Stands for your own server. The component needs the label, the container's name and the command.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -19,9 +19,16 @@ spec:
       containers:
         - name: server
           image: lmsysorg/sglang:latest
-          command: [python3, -m, sglang.launch_server]
-          # A replayed CUDA graph logs nothing.
-          args: [--model-path=Qwen/Qwen3-8B, --attention-backend=flashinfer, --disable-cuda-graph]
+          # One container cannot read another's output, so it goes to a file as well. The server still gets the signals.
+          command: [bash, -c, 'exec "$@" > >(tee -a /var/log/flashinfer/server.log) 2>&1', server]
+          args:
+            - python3
+            - -m
+            - sglang.launch_server
+            - --model-path=Qwen/Qwen3-8B
+            - --attention-backend=flashinfer
+            # By default only every 40th decode step is printed, and the counts are estimates.
+            - --decode-log-interval=1
           env:
             - {name: HOME, value: /tmp}
           resources:

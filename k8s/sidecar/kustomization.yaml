@@ -1,5 +1,6 @@
 # Turns on FlashInfer's logging in every Deployment and StatefulSet labelled flashinfer-capture=true, and ships the
-# logs and definitions from a sidecar. sidecar-example/ shows its use. Needs Kubernetes 1.29 or later.
+# logs and definitions from a sidecar. True counts need the server's own log too, which its command must copy to
+# /var/log/flashinfer/server.log as in sidecar-example/. Needs Kubernetes 1.29 or later.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

@@ -23,9 +23,23 @@ spec:
           restartPolicy: Always
           args:
             - ship
-            - --log-file=/var/log/flashinfer/fi_*.log
+            # The API logs, and the server.log to which the server's command copies its output.
+            - --log-file=/var/log/flashinfer/*.log
             - --trace-dir=/var/lib/flashinfer-definitions
             - --position-file=/tmp/positions
+            - --label=pod=$(POD_NAME)
+            - --label=namespace=$(POD_NAMESPACE)
+            - --label=host=$(NODE_NAME)
+          env:
+            - name: POD_NAME
+              valueFrom:
+                fieldRef: {fieldPath: metadata.name}
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef: {fieldPath: metadata.namespace}
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef: {fieldPath: spec.nodeName}
           envFrom:
             - configMapRef: {name: kerneltap-ship}
             - secretRef: {name: kerneltap-ship, optional: true}

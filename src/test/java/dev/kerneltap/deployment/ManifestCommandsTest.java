@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,7 @@ class ManifestCommandsTest {
                     .forEach(variable -> variables.add(variable.get("name").asText()));
 
             assertThat(variables)
-                    .filteredOn(name -> !name.startsWith("KERNELTAP_KAFKA_"))
+                    .filteredOn(name -> name.startsWith("KERNELTAP_") && !name.startsWith("KERNELTAP_KAFKA_"))
                     .map(name ->
                             name.replace("KERNELTAP_", "--").replace('_', '-').toLowerCase(Locale.ROOT))
                     .isSubsetOf(parse(container).optionsMap().keySet());
@@ -67,6 +68,38 @@ class ManifestCommandsTest {
                 .hasSameTextualContentAs(Path.of("examples/shippers/fluent-bit.yaml"));
     }
 
+    @Test
+    void everyReferenceToAVariableIsOneThatKubernetesExpands() throws IOException {
+        List<JsonNode> referring = kubernetesContainers().stream()
+                .filter(container -> container.toString().contains("POD_NAME"))
+                .toList();
+
+        assertThat(referring)
+                .hasSize(2)
+                .allSatisfy(container -> assertThat(Pattern.compile("\\$[({]?\\w+[)}]?")
+                                .matcher(container.toString())
+                                .results()
+                                .map(MatchResult::group))
+                        .isNotEmpty()
+                        .isSubsetOf(container.path("env").findValuesAsText("name").stream()
+                                .map(name -> "$(" + name + ")")
+                                .toList()));
+    }
+
+    @Test
+    void everyFolderThatAServerLogsToIsMounted() throws IOException {
+        assertThat(kubernetesContainers())
+                .filteredOn(container -> container.toString().contains("FLASHINFER_LOGDEST"))
+                .hasSize(2)
+                .allSatisfy(container -> assertThat(container.findValuesAsText("mountPath"))
+                        .anyMatch(folder -> container.findValuesAsText("value").contains(folder + "/fi_%i.log")));
+    }
+
+    @Test
+    void vectorsExampleHasNothingThatVectorWouldExpandInAComment() {
+        assertThat(Path.of("examples/shippers/vector.yaml")).content().doesNotContain("SECRET[", "$");
+    }
+
     private static CommandSpec parse(JsonNode container) {
         String[] args = container
                 .path(container.has("args") ? "args" : "command")
@@ -87,15 +120,23 @@ class ManifestCommandsTest {
                 containers.add(yaml.updateValue(compose.get("x-kerneltap").deepCopy(), service));
             }
         }
+        kubernetesContainers().stream()
+                .filter(container -> container.path("image").asText().equals("kerneltap"))
+                .forEach(containers::add);
+        return containers;
+    }
+
+    private static List<JsonNode> kubernetesContainers() throws IOException {
+        List<JsonNode> containers = new ArrayList<>();
         try (Stream<Path> files = Files.walk(Path.of("k8s"))) {
             for (Path file :
                     files.filter(path -> path.toString().endsWith(".yaml")).toList()) {
-                for (JsonNode document : yaml.readerFor(JsonNode.class)
+                for (JsonNode document : new YAMLMapper()
+                        .readerFor(JsonNode.class)
                         .<JsonNode>readValues(file.toFile())
                         .readAll()) {
-                    document.findParents("image").stream()
-                            .filter(container -> container.get("image").asText().equals("kerneltap"))
-                            .forEach(containers::add);
+                    document.at("/spec/template/spec/containers").forEach(containers::add);
+                    document.at("/spec/template/spec/initContainers").forEach(containers::add);
                 }
             }
         }

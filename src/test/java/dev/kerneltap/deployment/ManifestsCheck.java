@@ -93,6 +93,9 @@ class ManifestsCheck {
                         "statefulset.apps/kerneltap-sink created",
                         "poddisruptionbudget.policy/kerneltap-capture created",
                         "daemonset.apps/kerneltap-fluent-bit created");
+        assertThat(Program.run(
+                        "kubectl", kubectl, DRY_RUN, "--namespace=default", "--kustomize=k8s/fluent-bit-example"))
+                .contains("deployment.apps/sglang created");
     }
 
     @ParameterizedTest
