@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
  * and fewer of them, as when a progress bar hides a prefix, but they never contradict each other.
  */
 record Identity(Set<String> words) {
-    private static final Pattern BETWEEN_WORDS = Pattern.compile("[^\\w.=/-]+");
+    private static final Pattern BETWEEN_WORDS = Pattern.compile("(?U)[^\\w.=/-]+");
     private static final Pattern PROCESS = Pattern.compile("pid=\\d+(?:, ip=[^ )]+)?");
 
     /** Reads a writer's name, or what {@link #toString} gave. */

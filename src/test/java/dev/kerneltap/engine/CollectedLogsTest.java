@@ -154,7 +154,7 @@ class CollectedLogsTest {
             strings = {
                 "{'log': MESSAGE, 'kubernetes': {'pod_name': 'llm-@', 'labels': {'pod': 'same'}}}",
                 "{'message': MESSAGE, 'process': 40@, 'filename': 'line#.py'}",
-                "{'message': MESSAGE, 'host': {'name': 'gpu@'}, 'offset': #}",
+                "{'message': MESSAGE, 'host': {'name': 'gpu@'}, 'offset': #,}",
                 "{'logStreamName': 'ecs/@', 'message': MESSAGE, 'ingestionTime': #}",
                 "{'stream': {'pod': 'llm-@'}, 'values': [['177348240#', MESSAGE]]}",
                 "[pod/llm-@/server] (APIServer pid=1) ",
