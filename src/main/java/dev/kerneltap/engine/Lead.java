@@ -28,7 +28,7 @@ record Lead(String prefix, String text, String ranks) {
             Pattern.compile("^(?: " + TAG + "){1,8}(?=[] :])|(?<=\\[)" + TAG + "(?: " + TAG + "){0,7}(?=]:? *$)");
 
     private static final Pattern TITLE =
-            Pattern.compile("(?<=\\()(?:VLLM::)?(?:EngineCore|Worker|A(?:PI|pi)Server)\\w{0,64}(?= pid=)");
+            Pattern.compile("\\((?:VLLM::)?(?:EngineCore|Worker|A(?:PI|pi)Server)\\w{0,64}(?= pid=)");
     private static final Pattern ENGINE = Pattern.compile("\\bEngine (\\d{1,4}):| Engines Aggregated:");
 
     /** SGLang's MOE_DP is a rank within one engine. */
@@ -43,18 +43,16 @@ record Lead(String prefix, String text, String ranks) {
 
     private static final Pattern JOURNAL_PID = Pattern.compile("\\[(\\d+)]:");
     private static final int MOST_FOREIGN = 512;
+    private static final int BEFORE_SECONDS = "00:00".length();
 
     /** The number in {@code Engine 003:}, or else in a tag such as {@code DP3}, or else 0. */
     int engine() {
-        if (!mentions("Engine") && !mentions("DP")) {
-            return 0;
-        }
-        Matcher engine = ENGINE.matcher(afterTime());
-        if (engine.find()) {
+        Matcher engine = text.contains("Engine") ? ENGINE.matcher(afterTime()) : null;
+        if (engine != null && engine.find()) {
             return engine.group(1) == null ? AGGREGATED : Integer.parseInt(engine.group(1));
         }
-        Matcher rank = DATA_RANK.matcher(tags());
-        return rank.find() ? Integer.parseInt(rank.group(1)) : 0;
+        Matcher rank = mentions("DP") ? DATA_RANK.matcher(tags()) : null;
+        return rank != null && rank.find() ? Integer.parseInt(rank.group(1)) : 0;
     }
 
     /** Which of the ranks that print the same batch this is: a pipeline stage, or a part of the context. Or empty. */
@@ -88,8 +86,13 @@ record Lead(String prefix, String text, String ranks) {
     }
 
     private String afterTime() {
-        MatchResult time = last(TIME, text);
-        return time == null ? text : text.substring(time.end());
+        Matcher time = TIME.matcher(text);
+        for (int colon = text.lastIndexOf(':'); colon >= BEFORE_SECONDS; colon = text.lastIndexOf(':', colon - 1)) {
+            if (time.region(colon - BEFORE_SECONDS, text.length()).lookingAt()) {
+                return text.substring(time.end());
+            }
+        }
+        return text;
     }
 
     private boolean mentions(String word) {

@@ -67,17 +67,17 @@ final class Message {
     final int labels;
 
     private final long line;
-    private final Lead leadOfLine;
+    private final String foreignNames;
 
-    /** {@code leadOfLine} is that of the line's first message, which alone has what a collector put before them all. */
-    Message(Kind kind, String writer, long line, String text, int labels, Lead lead, Lead leadOfLine) {
+    /** {@code foreignNames} are those before the line's first message, which stand before them all. */
+    Message(Kind kind, String writer, long line, String text, int labels, Lead lead, String foreignNames) {
         this.labels = labels;
         this.kind = kind;
         this.writer = writer;
         this.line = line;
         this.text = text;
         this.lead = lead;
-        this.leadOfLine = leadOfLine;
+        this.foreignNames = foreignNames;
     }
 
     long line() {
@@ -85,7 +85,7 @@ final class Message {
     }
 
     Identity identity() {
-        return Identity.of(writer + " " + leadOfLine.foreignNames());
+        return Identity.of(writer + " " + foreignNames);
     }
 
     /** The index after {@code label}, where that is not the end of a longer word; -1 if it is nowhere. */

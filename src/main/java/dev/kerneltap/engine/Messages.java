@@ -70,19 +70,22 @@ final class Messages {
             Lead lead = new Lead(before, text, ranks);
             // A block's times end in their unit, which shows that they are whole.
             take(
-                    new Message(Kind.BLOCK, writerOf(known, lead), number, text, labels, lead, lead),
+                    new Message(Kind.BLOCK, writerOf(known, lead), number, text, labels, lead, ""),
                     ended || text.endsWith(" ms"));
         }
         NavigableMap<Integer, Kind> starts = Kind.startsIn(text, labels);
-        Lead first = null;
+        boolean paired = Kind.THROUGHPUT.isIn(labels) || Kind.SPEC_DECODING.isIn(labels);
+        String foreignNames = null;
         int previous = 0;
         for (Map.Entry<Integer, Kind> start : starts.entrySet()) {
             Lead lead = new Lead(before, text.substring(previous, start.getKey()), ranks);
-            first = first == null ? lead : first;
+            if (foreignNames == null) {
+                foreignNames = paired ? lead.foreignNames() : "";
+            }
             Integer next = starts.higherKey(start.getKey());
             String body = text.substring(start.getKey(), next == null ? text.length() : next);
             take(
-                    new Message(start.getValue(), writerOf(known, lead), number, body, labels, lead, first),
+                    new Message(start.getValue(), writerOf(known, lead), number, body, labels, lead, foreignNames),
                     ended || next != null);
             previous = start.getKey();
         }
