@@ -1,15 +1,28 @@
 package dev.kerneltap.cli;
 
-import dev.kerneltap.export.Export;
-import dev.kerneltap.export.ExportSummary;
+import dev.kerneltap.export.internals.DatasetLock;
+import dev.kerneltap.export.internals.ExportOptions;
+import dev.kerneltap.export.internals.ExportResult;
+import dev.kerneltap.export.internals.Exporter;
+import dev.kerneltap.export.internals.LabelFolders;
+import dev.kerneltap.export.internals.repair.FlashInferSource;
+import dev.kerneltap.export.internals.values.TensorDumps;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.Printable;
+import dev.kerneltap.internals.cost.CostModel;
+import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.Query;
-import dev.kerneltap.report.Capture;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -17,11 +30,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(
-        description = "Write a dataset that flashinfer-bench loads and runs, from log files or a live capture.",
+        description = "Write what ran as a weighted dataset that flashinfer-bench runs, or as a test list.",
         sortOptions = false,
         footerHeading = "%nExamples:%n",
         footer = {
             "  kerneltap export --log-file api.log --trace-dir traces --output-dir dataset",
+            "  kerneltap export --log-file logs --trace-dir traces --against flashinfer-trace --dry-run",
             "  kerneltap export --bootstrap-server localhost:9092 --output-dir dataset"
         })
 final class ExportCommand implements Callable<Integer> {
@@ -31,48 +45,141 @@ final class ExportCommand implements Callable<Integer> {
     @Mixin
     private SourceOptions source;
 
+    @Mixin
+    private QueryOptions selection;
+
     @Option(
             names = "--output-dir",
-            required = true,
             paramLabel = "DIR",
-            description = "The dataset's folder. What it holds already is kept.")
-    private Path outputDir;
+            description = "The dataset's folder. What it holds already is kept. A dry run and a test list need none.")
+    private @Nullable Path outputDir;
 
     @Option(
             names = "--max-workloads",
             paramLabel = "N",
             description = "The most workloads for one definition, earlier exports included. Default: ${DEFAULT-VALUE}")
-    private int maxWorkloads = 20;
+    private int maxWorkloads = ExportOptions.DEFAULT_LIMIT;
+
+    @Option(
+            names = "--format",
+            paramLabel = "dataset|testlist",
+            description = "testlist gives lines for FlashInfer's flashinfer_benchmark.py, in DIR/testlist.txt or on"
+                    + " standard output. Default: ${DEFAULT-VALUE}")
+    private String format = "dataset";
+
+    @Option(
+            names = "--only",
+            paramLabel = "GLOB",
+            description = "Export only the definitions with such a name, as in 'gqa_*'. It repeats.")
+    private List<String> only = new ArrayList<>();
+
+    @Option(
+            names = "--against",
+            paramLabel = "DATASET",
+            description = "Say what this dataset lacks, and export only that.")
+    private @Nullable Path against;
+
+    @Option(
+            names = "--flashinfer-source",
+            paramLabel = "DIR",
+            description = "A checkout or installed package of FlashInfer, for helpers that references lack. It is read"
+                    + " as text.")
+    private @Nullable Path flashInferSource;
+
+    @Option(
+            names = "--dump-dir",
+            paramLabel = "DIR",
+            description = "FlashInfer's level-10 dumps, as safetensors, for real index tensors. It repeats.")
+    private List<Path> dumpDirs = new ArrayList<>();
+
+    @Option(names = "--dry-run", description = "Say what would be exported, and write nothing.")
+    private boolean dryRun;
+
+    @Mixin
+    private CostOptions costs;
 
     @Mixin
     HelpOption help;
 
     @Override
     public Integer call() throws IOException {
-        if (maxWorkloads < 1) {
-            throw Failure.usage("--max-workloads is " + maxWorkloads + "; give 1 or more");
-        }
-        if (Files.exists(outputDir) && !Files.isDirectory(outputDir)) {
-            throw Failure.usage(outputDir + " is not a folder; give --output-dir a folder, or a new name");
-        }
-        Capture capture = source.read(spec, Query.ALL, true).logged(Query.ALL);
-        SourceOptions.requireCalls(capture);
         PrintWriter err = spec.commandLine().getErr();
-        if (capture.totals().capped() > 0) {
-            err.println("warning: " + capture.totals().capped() + " calls were past the ledger's cap and cannot be"
-                    + " exported; raise --ledger-cap, or export from the log files");
+        Consumer<String> warnings = warning -> err.println("warning: " + warning);
+        ExportOptions options = options(warnings);
+        CostModel model = costs.model();
+        Query query = selection.query();
+        Profile all = source.read(spec, query, false).profile();
+        String by = selection.by(all);
+        Profile selected = QueryOptions.select(all, query, spec);
+        requireTraffic(all, selected, query);
+        Exporter exporter = new Exporter(options, warnings);
+        boolean exported = by == null && export(exporter, selected, model, outputDir);
+        if (by != null) {
+            for (Map.Entry<String, String> group :
+                    LabelFolders.of(selected, by, warnings).entrySet()) {
+                spec.commandLine().getOut().println(Printable.of("# " + by + "=" + group.getKey()));
+                Path folder = outputDir == null ? null : outputDir.resolve(group.getValue());
+                exported |= export(exporter, selected.select(query.with(by, group.getKey())), model, folder);
+            }
         }
-        ExportSummary summary =
-                Export.write(capture, outputDir, maxWorkloads, warning -> err.println("warning: " + warning));
-        spec.commandLine().getOut().print(summary.text(outputDir));
-        spec.commandLine().getOut().flush();
-        if (summary.isEmpty()) {
+        if (!exported) {
             throw Failure.of(
-                    capture.catalog().definitions().isEmpty()
+                    all.catalog().definitions().isEmpty()
                             ? "nothing to export, since there are no definitions; give --trace-dir, or for a live"
                                     + " capture run 'kerneltap definitions publish'"
                             : "nothing to export, since no call made a valid workload; 'kerneltap report' has the fixes");
         }
         return 0;
+    }
+
+    private static void requireTraffic(Profile all, Profile selected, Query query) {
+        if (!selected.periods().isEmpty()) {
+            return;
+        }
+        if (query.narrows()) {
+            throw Failure.of("nothing to export, since no call is in the selection; widen --where, --since or --until");
+        }
+        throw Failure.of(
+                all.kernels().isEmpty()
+                        ? "the capture holds no FlashInfer calls; were the logs written with FLASHINFER_LOGLEVEL=3?"
+                        : "nothing to export, since every call is start-up's; send traffic, or give --include-startup");
+    }
+
+    private ExportOptions options(Consumer<String> warnings) {
+        if (maxWorkloads < 1) {
+            throw Failure.usage("--max-workloads is " + maxWorkloads + "; give 1 or more");
+        }
+        if (!format.matches("dataset|testlist")) {
+            throw Failure.usage("--format is " + Printable.of(format) + "; give dataset or testlist");
+        }
+        boolean testList = format.equals("testlist");
+        if (outputDir == null && !dryRun && !testList) {
+            throw Failure.usage("give --output-dir for the dataset, or --dry-run");
+        }
+        if (outputDir != null && Files.exists(outputDir) && !Files.isDirectory(outputDir)) {
+            throw Failure.usage(outputDir + " is not a folder; give --output-dir a folder, or a new name");
+        }
+        return new ExportOptions(
+                maxWorkloads,
+                only,
+                against,
+                flashInferSource == null ? FlashInferSource.NONE : FlashInferSource.read(flashInferSource, warnings),
+                TensorDumps.read(dumpDirs, warnings),
+                testList,
+                dryRun);
+    }
+
+    /** Returns whether any call made a workload. A test list with no folder takes the summary's place on the output. */
+    private boolean export(Exporter exporter, Profile profile, CostModel model, @Nullable Path folder) {
+        Supplier<ExportResult> work = () -> exporter.write(profile, model, folder);
+        ExportResult result = folder == null || dryRun ? work.get() : DatasetLock.holding(folder, work);
+        boolean piped = folder == null && !dryRun;
+        PrintWriter out = spec.commandLine().getOut();
+        PrintWriter summary = piped ? spec.commandLine().getErr() : out;
+        out.print(piped ? result.testList() : "");
+        summary.print(result.text(folder));
+        out.flush();
+        summary.flush();
+        return !result.isEmpty();
     }
 }

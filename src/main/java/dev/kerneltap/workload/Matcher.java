@@ -48,6 +48,11 @@ public final class Matcher {
         }
     }
 
+    /** A matcher with these settings for other definitions. */
+    public Matcher over(Catalog other) {
+        return new Matcher(other, settings);
+    }
+
     /** Equal for two matchers that give every call the same outcome. */
     public String digest() {
         return new Fingerprint()

@@ -1,0 +1,29 @@
+package dev.kerneltap.export.internals;
+
+import dev.kerneltap.export.internals.values.Specimen;
+import dev.kerneltap.workload.Workload;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A workload that could be exported, with the calls that are exactly it. */
+record Choice(Specimen specimen, Load load) {
+    /** By size, so that nothing depends on the order in which calls were read. */
+    static final Comparator<Choice> ORDER = Comparator.comparing(Choice::sizes, Arrays::compare)
+            .thenComparingLong(choice -> choice.specimen().context())
+            .thenComparing(choice -> choice.specimen().standIn())
+            .thenComparing(choice -> choice.specimen().workload().inputs().toString());
+
+    long[] sizes() {
+        return specimen.workload().axes().stream()
+                .mapToLong(Workload.Axis::size)
+                .toArray();
+    }
+
+    static Map<String, Long> axes(Workload workload) {
+        Map<String, Long> axes = new LinkedHashMap<>();
+        workload.axes().forEach(axis -> axes.put(axis.name(), axis.size()));
+        return axes;
+    }
+}
