@@ -44,7 +44,10 @@ class ArchitectureTest {
             entry("connect", "workload event"),
             entry("ship", "log definition"),
             entry("internals.capture", CORE + " avro event streams embedded connect report"),
-            entry("report", CORE),
+            entry("report", CORE + " internals.ranking"),
+            entry("internals.ranking", CORE + " report"),
+            entry("internals.diff", CORE + " report internals.ranking"),
+            entry("internals.web", CORE + " report export streams internals.capture internals.ranking internals.diff"),
             entry("export", CORE + " report"),
             entry("embedded", CORE + " convert event streams connect ship"));
 

@@ -1,6 +1,7 @@
 package dev.kerneltap.cli;
 
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.Printable;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -35,6 +36,8 @@ public final class Main {
             "convert",
             "profile",
             "report",
+            "view",
+            "diff",
             "export",
             "run",
             "sink",
@@ -118,6 +121,13 @@ public final class Main {
     private static int explainUsage(ParameterException wrong, String[] args) {
         CommandLine command = wrong.getCommandLine();
         command.getErr().println("error: " + wrong.getMessage());
+        if (wrong instanceof CommandLine.UnmatchedArgumentException stray
+                && !stray.isUnknownOption()
+                && command.getCommandSpec().findOption("--log-file") != null) {
+            command.getErr()
+                    .println("A log needs its flag: --log-file "
+                            + Printable.of(stray.getUnmatched().get(0)));
+        }
         CommandLine.UnmatchedArgumentException.printSuggestions(wrong, command.getErr());
         command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return 2;

@@ -2,20 +2,17 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.failure.Printable;
-import dev.kerneltap.internals.io.CsvOutput;
-import dev.kerneltap.internals.io.JsonOutput;
+import dev.kerneltap.internals.cost.CostModel;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileNotes;
-import dev.kerneltap.internals.profile.ProfileRow;
 import dev.kerneltap.internals.profile.Query;
-import dev.kerneltap.internals.profile.RowFields;
-import dev.kerneltap.report.Words;
+import dev.kerneltap.internals.ranking.ProfileTable;
+import dev.kerneltap.internals.ranking.Ranking;
+import dev.kerneltap.internals.ranking.RowOutput;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -23,7 +20,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(
-        description = "Show what servers truly ran, inside CUDA graphs too, by definition and shape.",
+        description = "Show what servers truly ran, inside CUDA graphs too, ranked by GPU time.",
         sortOptions = false,
         footerHeading = "%nExamples:%n",
         footer = {
@@ -47,6 +44,9 @@ final class ProfileCommand implements Callable<Integer> {
     @Mixin
     private QueryOptions selection;
 
+    @Mixin
+    private CostOptions costs;
+
     @Option(names = "--format", paramLabel = "FORMAT", description = "table, jsonl or csv. Default: table.")
     private String format = "table";
 
@@ -57,55 +57,35 @@ final class ProfileCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Layout layout = layout();
         Query query = selection.query();
+        CostModel model = costs.model();
         Profile all = source.read(spec, query, false).profile();
         String by = selection.by(all);
         Profile profile = QueryOptions.select(all, query, spec);
-        List<ProfileRow> rows = profile.rows(by);
+        Ranking ranking = Ranking.of(profile, by, model);
         PrintWriter out = spec.commandLine().getOut();
         PrintWriter err = spec.commandLine().getErr();
         switch (layout) {
-            case TABLE -> out.print(table(rows));
-            case JSONL -> {
-                for (ProfileRow row : rows) {
-                    out.print(JsonOutput.text(RowFields.of(row, by), false, UnaryOperator.identity()));
-                }
-            }
-            case CSV ->
-                CsvOutput.write(rows.stream().map(row -> RowFields.of(row, by)).toList(), out);
+            case TABLE -> out.print(ProfileTable.of(ranking));
+            case JSONL -> RowOutput.jsonl(ranking, out);
+            case CSV -> RowOutput.csv(ranking, out);
         }
         out.flush();
-        for (String gap : ProfileNotes.gaps(profile)) {
-            err.println("warning: " + Printable.of(gap));
-        }
-        for (String reach : ProfileNotes.reach(profile)) {
-            err.println("note: " + Printable.of(reach));
+        // The table says these itself.
+        if (layout != Layout.TABLE) {
+            ProfileNotes.gaps(profile).forEach(gap -> err.println("warning: " + Printable.of(gap)));
+            ProfileNotes.reach(profile).forEach(reach -> err.println("note: " + Printable.of(reach)));
         }
         if (all.kernels().isEmpty() && !query.narrows()) {
             throw Failure.of(
                     "the capture holds no FlashInfer calls; were the logs written with FLASHINFER_LOGLEVEL=3?");
         }
-        if (rows.isEmpty()) {
+        if (ranking.rows().isEmpty()) {
             err.println(
                     query.narrows()
                             ? "note: no call is in the selection"
                             : "note: every call is start-up's; --include-startup shows them");
         }
         return 0;
-    }
-
-    static String table(Profile profile) {
-        return table(profile.rows(null));
-    }
-
-    private static String table(List<ProfileRow> rows) {
-        StringBuilder text = new StringBuilder("%15s %15s  %s\n".formatted("CALLS", "REPLAYED", "KERNEL AND SHAPE"));
-        for (ProfileRow row : rows) {
-            String calls =
-                    (row.estimated() ? "~" : "") + Words.number(row.calls()) + (row.incomplete() == null ? "" : "+");
-            String name = (row.group() == null ? "" : row.group() + ": ") + row.name() + " " + row.sizes();
-            text.append("%15s %15s  %s\n".formatted(calls, Words.number(row.replayed()), Printable.of(name)));
-        }
-        return text.toString();
     }
 
     private Layout layout() {

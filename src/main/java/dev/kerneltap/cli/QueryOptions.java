@@ -1,17 +1,14 @@
 package dev.kerneltap.cli;
 
-import dev.kerneltap.failure.Failure;
-import dev.kerneltap.failure.Printable;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileNotes;
 import dev.kerneltap.internals.profile.Query;
-import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
@@ -36,28 +33,16 @@ final class QueryOptions {
     @Option(names = "--by", paramLabel = "LABEL", description = "Split the result by the values of this label.")
     private @Nullable String by;
 
-    @Option(
-            names = "--log-timezone",
-            paramLabel = "ZONE",
-            description = "The zone of the logs' clocks, and of a TIME with no offset. Default: this machine's.")
-    private @Nullable String zone;
+    @Mixin
+    private ZoneOption zone;
 
     @Option(names = "--include-startup", description = "Keep the dummy passes of start-up among the true counts.")
     private boolean startup;
 
     Query query() {
         // Finding a zone takes time that most runs need not spend.
-        boolean timed = since != null || until != null || zone != null;
-        return Query.parse(where, since, until, startup, timed ? zone() : ZoneOffset.UTC, Instant.now());
-    }
-
-    ZoneId zone() {
-        try {
-            return zone == null ? ZoneId.systemDefault() : ZoneId.of(zone);
-        } catch (DateTimeException e) {
-            throw Failure.usage("--log-timezone is '" + Printable.of(String.valueOf(zone), 100)
-                    + "'; give a zone such as UTC, Europe/Berlin or +08:00");
-        }
+        boolean timed = since != null || until != null || zone.given();
+        return Query.parse(where, since, until, startup, timed ? zone.zone() : ZoneOffset.UTC, Instant.now());
     }
 
     /** The label to split by, which {@code profile} is known to have; or null. */

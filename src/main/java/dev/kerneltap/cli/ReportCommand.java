@@ -6,8 +6,11 @@ import static java.util.Objects.requireNonNull;
 import dev.kerneltap.disk.DurableFiles;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.internals.capture.Counts;
+import dev.kerneltap.internals.cost.CostModel;
 import dev.kerneltap.internals.profile.Query;
-import dev.kerneltap.report.HtmlReport;
+import dev.kerneltap.internals.ranking.Ranking;
+import dev.kerneltap.internals.web.SavedPage;
+import dev.kerneltap.report.Capture;
 import dev.kerneltap.report.Report;
 import dev.kerneltap.report.internals.ProfiledReport;
 import java.io.IOException;
@@ -44,13 +47,16 @@ final class ReportCommand implements Callable<Integer> {
     @Mixin
     private QueryOptions selection;
 
+    @Mixin
+    private CostOptions costs;
+
     @Option(names = "--json", description = "Print one JSON object instead of tables.")
     private boolean json;
 
     @Option(
             names = "--html",
             paramLabel = "FILE",
-            description = "Also write one self-contained page, with sortable tables and histograms.")
+            description = "Also write one self-contained page, with the views of 'kerneltap view'.")
     private @Nullable Path page;
 
     @Mixin
@@ -62,10 +68,12 @@ final class ReportCommand implements Callable<Integer> {
             throw Failure.usage(page + " is a folder; give --html the name of a file");
         }
         Query query = selection.query();
+        CostModel model = costs.model();
         Counts counts = source.read(spec, query, true);
         String by = selection.by(counts.profile());
-        Report report = Report.of(counts.logged(query));
-        ProfiledReport whole = new ProfiledReport(report, QueryOptions.select(counts.profile(), query, spec));
+        Capture logged = counts.logged(query);
+        ProfiledReport whole = new ProfiledReport(
+                Report.of(logged), Ranking.of(QueryOptions.select(counts.profile(), query, spec), null, model));
         Map<String, ProfiledReport> groups = new TreeMap<>();
         for (String value :
                 by == null ? Set.<String>of() : whole.profile().labels().getOrDefault(by, new TreeSet<>())) {
@@ -73,14 +81,15 @@ final class ReportCommand implements Callable<Integer> {
             groups.put(
                     value,
                     new ProfiledReport(
-                            Report.of(counts.logged(own)), counts.profile().select(own)));
+                            Report.of(counts.logged(own)),
+                            Ranking.of(counts.profile().select(own), null, model)));
         }
         PrintWriter out = spec.commandLine().getOut();
-        out.print(json ? whole.json(by, groups) : whole.text(by, groups, ProfileCommand::table));
+        out.print(json ? whole.json(by, groups) : whole.text(by, groups));
         out.flush();
         SourceOptions.requireCalls(counts.logged(Query.ALL));
         if (page != null) {
-            write(page, HtmlReport.of(report).getBytes(UTF_8));
+            write(page, SavedPage.of(whole.ranking(), logged).getBytes(UTF_8));
             spec.commandLine().getErr().println("wrote " + page);
         }
         return 0;

@@ -8,10 +8,11 @@ import dev.kerneltap.failure.Failure;
 import dev.kerneltap.internals.capture.Counts;
 import dev.kerneltap.internals.capture.FileCounts;
 import dev.kerneltap.internals.capture.LiveCounts;
-import dev.kerneltap.internals.capture.ProfileFeed;
 import dev.kerneltap.internals.capture.StoppedCapture;
-import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.Query;
+import dev.kerneltap.internals.serving.Periods;
+import dev.kerneltap.internals.web.Editions;
+import dev.kerneltap.internals.web.LiveEditions;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.workload.Matcher;
@@ -58,8 +59,13 @@ final class SourceOptions {
 
     /** Reads the capture once, as {@code query} needs it but with nothing selected. */
     Counts read(CommandSpec spec, Query query, boolean withLogged) throws IOException {
+        return read(spec, query, query.periods(), withLogged);
+    }
+
+    /** The same, with files counted in these periods. */
+    Counts read(CommandSpec spec, Query query, Periods periods, boolean withLogged) throws IOException {
         return switch (from(spec)) {
-            case FILES -> fromFiles(spec, query, withLogged);
+            case FILES -> fromFiles(spec, periods, withLogged);
             case CLUSTER -> live(kafka.cluster(), spec).read(query, withLogged);
             case FOLDER -> {
                 try (StoppedCapture stopped = StoppedCapture.open(requireNonNull(dataDir))) {
@@ -71,12 +77,15 @@ final class SourceOptions {
     }
 
     /** The whole profile, which goes on changing if it is a cluster's. */
-    ProfileFeed follow(CommandSpec spec) throws IOException {
+    Editions follow(CommandSpec spec) throws IOException {
         if (from(spec) == From.CLUSTER) {
-            return live(kafka.cluster(), spec).follow();
+            Cluster cluster = kafka.cluster();
+            // A wrong address or password is better told now than on the page.
+            cluster.connect().close();
+            return new LiveEditions(live(cluster, spec));
         }
-        Profile fixed = read(spec, Query.ALL, false).profile();
-        return () -> fixed;
+        Counts counts = read(spec, Query.ALL, true);
+        return Editions.fixed(counts.profile(), counts.logged(Query.ALL).totals());
     }
 
     /** A source on the command line wins over one that came from a variable or the configuration file. */
@@ -119,10 +128,10 @@ final class SourceOptions {
         }
     }
 
-    private Counts fromFiles(CommandSpec spec, Query query, boolean withLogged) throws IOException {
+    private Counts fromFiles(CommandSpec spec, Periods periods, boolean withLogged) throws IOException {
         Catalog catalog = traces.catalog(spec);
         Matcher matcher = new Matcher(catalog, matching.settings());
-        FileCounts counts = new FileCounts(query.periods(), withLogged);
+        FileCounts counts = new FileCounts(periods, withLogged);
         Totals totals = logs.read(spec, labels.labels(), counts::log);
         return counts.finish(totals, catalog, matcher);
     }

@@ -48,6 +48,10 @@ final class StopSignal implements AutoCloseable {
         return requested.getCount() == 0;
     }
 
+    void await() throws InterruptedException {
+        requested.await();
+    }
+
     /** Waits for a request for at most {@code limit}, and tells whether there has been one. */
     boolean await(Duration limit) throws InterruptedException {
         return requested.await(limit.toNanos(), TimeUnit.NANOSECONDS);

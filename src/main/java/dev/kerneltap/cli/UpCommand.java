@@ -9,8 +9,14 @@ import dev.kerneltap.embedded.internals.BrokerExit;
 import dev.kerneltap.embedded.internals.UpRun;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.internals.capture.LiveCounts;
+import dev.kerneltap.internals.cost.CostModel;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.Query;
+import dev.kerneltap.internals.ranking.ProfileTable;
+import dev.kerneltap.internals.ranking.Ranking;
+import dev.kerneltap.internals.web.LiveEditions;
+import dev.kerneltap.internals.web.PageServer;
+import dev.kerneltap.internals.web.Routes;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.ship.Sources;
 import dev.kerneltap.streams.CaptureMetrics;
@@ -18,11 +24,13 @@ import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.MetricsServer;
 import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.streams.Topics;
 import dev.kerneltap.streams.internals.health.CaptureHealth;
 import dev.kerneltap.workload.MatchSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -98,6 +106,15 @@ final class UpCommand implements Callable<Integer> {
     private MetricsOptions metricsOptions;
 
     @Mixin
+    private PageOptions page;
+
+    @Mixin
+    private ZoneOption zone;
+
+    @Mixin
+    private CostOptions costs;
+
+    @Mixin
     HelpOption help;
 
     @Override
@@ -115,6 +132,9 @@ final class UpCommand implements Callable<Integer> {
         Prefixes prefixes = logs.prefixes();
         int ledgerCap = cap.cap();
         Duration profileRetention = cap.profileRetention();
+        CostModel model = costs.model();
+        Clock clock = Clock.system(zone.zone());
+        page.address();
         SinkFolder.check(outputDir);
 
         Pipeline.preload();
@@ -141,23 +161,33 @@ final class UpCommand implements Callable<Integer> {
                     terminal::warn);
             CaptureHealth health =
                     new CaptureHealth(matchSettings, logs.sglangKernels(), metrics.registry(), terminal::warn);
-            run.capture(topology, health, cluster, folder, metrics)
-                    .ifPresent(written -> spec.commandLine().getOut().println(written.line(outputDir)));
+            LiveCounts counts = new LiveCounts(cluster, matchSettings, false, terminal::warn);
+            try (PageServer ignored = page.given() ? serve(counts, model, clock) : null) {
+                run.capture(topology, health, cluster, folder, metrics)
+                        .ifPresent(written -> spec.commandLine().getOut().println(written.line(outputDir)));
+            }
             if (once) {
-                showTrueCounts(new LiveCounts(cluster, matchSettings, false, terminal::warn));
+                showTrueCounts(counts, model);
             }
         }
         return 0;
     }
 
+    private PageServer serve(LiveCounts counts, CostModel model, Clock clock) {
+        Topics.ensure(counts.cluster());
+        return page.serve(
+                new Routes(new LiveEditions(counts), model, clock),
+                spec.commandLine().getErr());
+    }
+
     /** On standard error, since scripts read the closing line from standard output. */
-    private void showTrueCounts(LiveCounts capture) {
+    private void showTrueCounts(LiveCounts capture, CostModel model) {
         Profile profile = capture.read(Query.ALL, false).profile().select(Query.ALL);
         if (profile.hasServerLogs()) {
             spec.commandLine()
                     .getErr()
                     .print("\nThe files hold the logged calls. This is what truly ran:\n\n"
-                            + ProfileCommand.table(profile));
+                            + ProfileTable.of(Ranking.of(profile, null, model)));
         }
     }
 

@@ -18,12 +18,12 @@ public record AxisSpread(String name, long min, long median, long max, List<Buck
 
     /** Both ends are included. */
     public record Bucket(long from, long to, long calls) {
-        String label() {
+        public String label() {
             return from == to ? Long.toString(from) : from + ".." + to;
         }
     }
 
-    static AxisSpread of(String name, NavigableMap<Long, Long> callsBySize) {
+    public static AxisSpread of(String name, NavigableMap<Long, Long> callsBySize) {
         long min = callsBySize.firstKey();
         long max = callsBySize.lastKey();
         List<Bucket> histogram = new ArrayList<>();

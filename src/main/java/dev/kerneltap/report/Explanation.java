@@ -66,6 +66,17 @@ public record Explanation(String cause, String fix) {
         };
     }
 
+    /** For a call that is only of another size than the nearest definition. {@code first} is one of the differences. */
+    static Explanation otherSize(Reason first) {
+        String subject = Objects.equals(first.axis(), first.input())
+                ? first.input() + " is "
+                : first.input() + " has " + first.axis() + " ";
+        return new Explanation(
+                "no definition for this size: " + subject + first.found() + " in the log and " + first.expected()
+                        + " in the definition",
+                DUMP + " to get a definition for this size");
+    }
+
     private static Explanation constant(@Nullable String input, String axis, String both) {
         String dump = DUMP + " to get a definition for this size";
         if (axis.equals(input)) {

@@ -1,15 +1,19 @@
 package dev.kerneltap.report;
 
 import dev.kerneltap.definition.Catalog;
+import dev.kerneltap.definition.Operand;
 import dev.kerneltap.workload.Outcome;
 import dev.kerneltap.workload.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The calls of one API that had one outcome and did not match in full. A strict match is here if its plan was stale.
@@ -46,22 +50,58 @@ public record Problem(String api, Outcome.Kind outcome, long calls, List<Cause> 
     private static Problem of(String api, Outcome.Kind outcome, List<Capture.Row> rows, Catalog catalog) {
         long calls = 0;
         Map<Reason, Map<Reason, Long>> forms = new HashMap<>();
+        Map<Reason, Long> otherSizes = new HashMap<>();
         for (Capture.Row row : rows) {
             calls += row.count();
+            if (isOtherSize(row.outcome().reasons(), catalog)) {
+                otherSizes.merge(row.outcome().reasons().get(0), row.count(), Long::sum);
+                continue;
+            }
             for (Reason reason : row.outcome().reasons().stream().distinct().toList()) {
                 Reason place =
                         new Reason(reason.kind(), reason.definition(), reason.input(), reason.axis(), null, null);
                 forms.computeIfAbsent(place, key -> new HashMap<>()).merge(reason, row.count(), Long::sum);
             }
         }
-        List<Cause> causes = forms.values().stream()
-                .map(counts -> cause(api, counts, catalog))
+        List<Cause> causes = Stream.concat(
+                        forms.values().stream().map(counts -> cause(api, counts, catalog)),
+                        otherSizes.entrySet().stream()
+                                .map(size -> new Cause(
+                                        size.getKey(), size.getValue(), Explanation.otherSize(size.getKey()))))
                 .sorted(Comparator.comparingLong(Cause::calls)
                         .reversed()
                         .thenComparing(cause -> cause.reason().kind())
                         .thenComparing(cause -> cause.reason().toString()))
                 .toList();
         return new Problem(api, outcome, calls, causes);
+    }
+
+    /**
+     * Whether the call is sound and only of another size than the definition: every input that has an axis disagrees
+     * on it alike. If some agree, it is the template that is at fault.
+     */
+    private static boolean isOtherSize(List<Reason> reasons, Catalog catalog) {
+        if (reasons.stream().anyMatch(reason -> reason.kind() != Reason.Kind.CONSTANT || reason.axis() == null)) {
+            return false;
+        }
+        Map<String, String> sizes = new HashMap<>();
+        Set<List<String>> places = new HashSet<>();
+        for (Reason reason : reasons) {
+            String axis = String.valueOf(reason.axis());
+            String found = String.valueOf(reason.found());
+            if (Operand.isSize(axis)
+                    || !sizes.computeIfAbsent(axis, key -> found).equals(found)) {
+                return false;
+            }
+            places.add(List.of(String.valueOf(reason.input()), axis));
+        }
+        return catalog.definitions().stream()
+                .filter(definition -> definition.name().equals(reasons.get(0).definition()))
+                .flatMap(definition -> definition.inputs().stream())
+                .filter(Operand::isRequiredTensor)
+                .allMatch(input -> input.shape().stream()
+                        .filter(sizes::containsKey)
+                        .allMatch(axis -> places.contains(List.of(input.name(), axis))));
     }
 
     private static Cause cause(String api, Map<Reason, Long> counts, Catalog catalog) {

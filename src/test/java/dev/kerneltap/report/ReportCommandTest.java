@@ -99,6 +99,7 @@ class ReportCommandTest {
         Path empty = Files.writeString(scratch.resolve("empty.log"), "");
 
         assertThat(ToolRun.of("report").status()).isEqualTo(2);
+        assertThat(ToolRun.of("report", "api.log").err()).contains("--log-file api.log");
         assertThat(ToolRun.of("report", "--log-file", empty, "--bootstrap-server", "unused")
                         .err())
                 .contains("not both");

@@ -68,6 +68,17 @@ class ReportTest {
     }
 
     @Test
+    void aCallOfAnotherSizeHasOneCauseAndAFaultyTemplateHasItsOwn() {
+        Invocation halfFitting = Invocation.of("rmsnorm", Invocation.bf16(1, 8), Invocation.bf16(9));
+
+        assertThat(Report.of(capture(kernels, rmsnorm(1, 9))).problems().get(0).causes())
+                .extracting(cause -> cause.explanation().cause())
+                .containsExactly(
+                        "no definition for this size: hidden_states has hidden 9 in the log and 8 in the definition");
+        assertThat(TextReport.of(Report.of(capture(kernels, halfFitting)))).contains("cause: weight has hidden 9");
+    }
+
+    @Test
     void flagsOneNameWithSeveralDtypes() {
         Report report =
                 Report.of(capture(List.of(Kernel.rmsnorm(8, "bfloat16"), Kernel.rmsnorm(8, "float16")), rmsnorm(1, 8)));

@@ -2,14 +2,21 @@ package dev.kerneltap.internals.capture;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kerneltap.call.Totals;
 import dev.kerneltap.definition.Catalog;
+import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.event.LedgerRecord;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.PublishedDefinition;
+import dev.kerneltap.streams.TopicReader;
 import dev.kerneltap.workload.MatchSettings;
 import dev.kerneltap.workload.Matcher;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -51,6 +58,24 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
             return () -> fixed;
         }
         return new ProfileCopy(this, Query.ALL, PublishedDefinition.catalog(cluster, warnings));
+    }
+
+    /** What was rejected or skipped. It reads the whole ledger, and keeps only its totals. */
+    public Totals totals() {
+        EventDecoder decoder = cluster.decoder();
+        Map<String, Totals> byTask = new HashMap<>();
+        try (TopicReader reader = new TopicReader(cluster, cluster.names().signatures())) {
+            while (!reader.caughtUp()) {
+                for (var record : reader.poll()) {
+                    if (record.key() != null
+                            && record.value() != null
+                            && decoder.ledger(record.value()) instanceof LedgerRecord.TaskRow task) {
+                        byTask.put(new String(record.key(), StandardCharsets.UTF_8), task.totals());
+                    }
+                }
+            }
+        }
+        return byTask.values().stream().reduce(Totals.NONE, Totals::plus);
     }
 
     /** False for a capture on which no release with a profile has run yet. */

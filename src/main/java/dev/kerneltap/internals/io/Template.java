@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.util.Base64;
 import java.util.Objects;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Fills Mustache templates. Every {@code {{value}}} is escaped for HTML, and one that is missing is a bug. */
 public final class Template {
@@ -28,6 +30,12 @@ public final class Template {
                 .withLoader(partial -> new StringReader(resource(owner, partial + ".mustache")))
                 .compile(resource(owner, name + ".mustache"))
                 .execute(model);
+    }
+
+    /** The Content-Security-Policy of a saved page: it may fetch nothing, and run only {@code script}. */
+    public static String policyAllowing(String script) {
+        String hash = Base64.getEncoder().encodeToString(DigestUtils.sha256(script));
+        return "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + hash + "'";
     }
 
     /** With Unix line ends, because a browser hashes a script only after it has normalised them. */

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +35,7 @@ public final class Profile {
     private final Map<String, Kernel> kernels;
     private final Catalog catalog;
     private final Matcher matcher;
+    private @Nullable SortedMap<String, SortedSet<String>> labels;
 
     private Profile(
             SortedMap<String, ServerState> servers,
@@ -110,9 +111,17 @@ public final class Profile {
     }
 
     /** Every label that a call or a server has, with its values. */
-    public SortedMap<String, SortedSet<String>> labels() {
+    public synchronized SortedMap<String, SortedSet<String>> labels() {
+        if (labels == null) {
+            labels = Collections.unmodifiableSortedMap(findLabels());
+        }
+        return labels;
+    }
+
+    private SortedMap<String, SortedSet<String>> findLabels() {
         SortedMap<String, SortedSet<String>> known = new TreeMap<>();
-        Set<Map<String, String>> distinct = new HashSet<>();
+        // Slices share their maps, and hashing each by its content would take longer than all the rest.
+        Set<Map<String, String>> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
         for (Map.Entry<String, ServerState> server : servers.entrySet()) {
             distinct.add(server.getValue().labels());
             String name = names.get(server.getKey());
@@ -121,8 +130,8 @@ public final class Profile {
         for (PeriodCounts period : periods) {
             period.slices().forEach(slice -> distinct.add(slice.labels()));
         }
-        for (Map<String, String> labels : distinct) {
-            labels.forEach((name, value) ->
+        for (Map<String, String> own : distinct) {
+            own.forEach((name, value) ->
                     known.computeIfAbsent(name, absent -> new TreeSet<>()).add(value));
         }
         return known;

@@ -111,7 +111,12 @@ public record Query(
 
     /** The periods with which files answer it to the second. */
     public Periods periods() {
-        List<Long> bounds = new ArrayList<>(Arrays.asList(since, until));
+        return periods(this, this);
+    }
+
+    /** Those with which files answer both to the second. */
+    public static Periods periods(Query one, Query other) {
+        List<Long> bounds = new ArrayList<>(Arrays.asList(one.since, one.until, other.since, other.until));
         bounds.removeAll(Collections.singleton(null));
         return Periods.cutAt(bounds);
     }

@@ -107,6 +107,7 @@ final class SglangLog {
     private void oldList(ServerMessage message, Life life) {
         String rank = message.ranks().replaceFirst("^:\\d\\d[.,]?\\d*", "");
         printer = listsRead == 0 ? rank : printer;
+        life.version = "0.5.13 or older";
         List<Integer> sizes = message.sizes(OLD_SIZES);
         if (sizes.isEmpty()) {
             life.obstruct(Remedies.newWording(message.text()));

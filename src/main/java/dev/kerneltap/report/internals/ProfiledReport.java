@@ -3,61 +3,47 @@ package dev.kerneltap.report.internals;
 import dev.kerneltap.failure.Printable;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileNotes;
-import dev.kerneltap.internals.profile.ProfileRow;
 import dev.kerneltap.internals.profile.ServerState;
+import dev.kerneltap.internals.ranking.ProfileTable;
+import dev.kerneltap.internals.ranking.RankedKernel;
+import dev.kerneltap.internals.ranking.Ranking;
+import dev.kerneltap.internals.ranking.ServerSummary;
+import dev.kerneltap.internals.ranking.Spend;
 import dev.kerneltap.internals.serving.Labels;
 import dev.kerneltap.internals.serving.LogTime;
 import dev.kerneltap.report.JsonReport;
 import dev.kerneltap.report.JsonText;
 import dev.kerneltap.report.Report;
 import dev.kerneltap.report.TextReport;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A report on logged calls with the true counts of the same selection beside it. */
-public record ProfiledReport(Report logged, Profile profile) {
-    /** The true calls of one definition, or of one API that has none. */
-    private record TrueUsage(String name, boolean matched, long calls, long replayed, boolean estimated) {
-        TrueUsage plus(TrueUsage other) {
-            return new TrueUsage(
-                    name, matched, calls + other.calls, replayed + other.replayed, estimated || other.estimated);
-        }
-    }
-
-    private List<TrueUsage> usages() {
-        Map<String, TrueUsage> byName = new TreeMap<>();
-        for (ProfileRow row : profile.rows(null)) {
-            boolean matched = row.definition() != null;
-            byName.merge(
-                    row.name() + matched,
-                    new TrueUsage(row.name(), matched, row.calls(), row.replayed(), row.estimated()),
-                    TrueUsage::plus);
-        }
-        return byName.values().stream()
-                .sorted(Comparator.comparingLong(TrueUsage::calls).reversed())
-                .toList();
+public record ProfiledReport(Report logged, Ranking ranking) {
+    public Profile profile() {
+        return ranking.profile();
     }
 
     /**
      * For a terminal.
      *
      * @param groups the report for each value of the label {@code by}, which follow this one; none if that is null
-     * @param table gives true counts as {@code profile} prints them
      */
-    public String text(@Nullable String by, Map<String, ProfiledReport> groups, Function<Profile, String> table) {
-        StringBuilder text = new StringBuilder(text(table));
+    public String text(@Nullable String by, Map<String, ProfiledReport> groups) {
+        StringBuilder text = new StringBuilder(text());
         groups.forEach((value, report) -> text.append("\n==== ")
                 .append(Printable.of(by + "=" + value))
                 .append("\n\n")
-                .append(report.text(table)));
+                .append(report.text()));
         return text.toString();
     }
 
-    /** The members of {@link JsonReport} and three more, and {@code groups} if {@code by} is a label. */
+    /** The members of {@link JsonReport} and four more, and {@code groups} if {@code by} is a label. */
     public String json(@Nullable String by, Map<String, ProfiledReport> groups) {
         Map<String, @Nullable Object> members = members();
         if (by != null) {
@@ -68,44 +54,76 @@ public record ProfiledReport(Report logged, Profile profile) {
         return JsonText.indented(members);
     }
 
-    private String text(Function<Profile, String> table) {
-        if (profile.hasServerLogs()) {
-            return "TRUE COUNTS: what ran after start-up, inside CUDA graphs too\n\n" + table.apply(profile)
+    private String text() {
+        if (profile().hasServerLogs()) {
+            return "TRUE COUNTS: what ran after start-up, inside CUDA graphs too\n\n" + ProfileTable.of(ranking)
                     + "\nLOGGED CALLS: what the logs show, with start-up and without replays\n\n"
                     + TextReport.of(logged);
         }
-        StringBuilder text = new StringBuilder(TextReport.of(logged));
-        List<String> gaps = ProfileNotes.gaps(profile);
-        text.append(gaps.isEmpty() ? "" : "\nThese are logged calls, which may not be all that ran:\n");
-        gaps.forEach(gap -> text.append("  ").append(Printable.of(gap)).append('\n'));
-        return text.toString();
+        if (ranking.total().seconds() != null) {
+            return TextReport.of(logged) + "\nWHERE THEIR TIME GOES\n\n" + ProfileTable.of(ranking);
+        }
+        List<String> lines = new ArrayList<>(List.of(""));
+        ServerSummary.all(profile()).forEach(server -> lines.add("Server " + server.name() + ": " + server.software()));
+        List<String> gaps = ProfileNotes.gaps(profile());
+        if (!gaps.isEmpty()) {
+            lines.add("These are logged calls, which may not be all that ran:");
+            gaps.forEach(gap -> lines.add("  " + gap));
+        }
+        if (!ranking.rows().isEmpty()) {
+            lines.add(ranking.basis());
+        }
+        return TextReport.of(logged) + lines.stream().map(Printable::of).collect(Collectors.joining("\n", "", "\n"));
     }
 
     private Map<String, @Nullable Object> members() {
         Map<String, @Nullable Object> members = JsonReport.members(logged);
-        members.put("true_counts", profile.hasServerLogs() ? trueCounts() : null);
+        members.put("true_counts", profile().hasServerLogs() ? trueCounts() : null);
         members.put(
                 "servers",
-                profile.servers().entrySet().stream()
+                profile().servers().entrySet().stream()
                         .map(server -> server(server.getKey(), server.getValue()))
                         .toList());
-        members.put("incomplete", ProfileNotes.gaps(profile));
+        members.put("incomplete", ProfileNotes.gaps(profile()));
+        members.put("cost", ranking.total().seconds() == null ? null : cost());
+        return members;
+    }
+
+    private Object cost() {
+        return JsonText.object(
+                "gpus", ranking.gpus(),
+                "gpu_seconds", ranking.total().seconds(),
+                "definitions", ranking.kernels().stream().map(this::cost).toList());
+    }
+
+    private Object cost(RankedKernel kernel) {
+        Spend spend = kernel.spend();
+        Map<String, @Nullable Object> members = JsonText.object(kernel.matched() ? "name" : "api", kernel.name());
+        members.put("gpu_seconds", spend.seconds());
+        members.put("share", spend.shareOf(ranking.total()));
+        members.put("cost_source", spend.source());
+        members.put("bound", spend.bound());
+        members.put("cost_note", spend.note());
         return members;
     }
 
     private Object trueCounts() {
-        List<TrueUsage> usages = usages();
+        List<RankedKernel> usages = ranking.kernels().stream()
+                .sorted(Comparator.comparingLong(
+                                (RankedKernel kernel) -> -kernel.spend().calls())
+                        .thenComparing(RankedKernel::name))
+                .toList();
         return JsonText.object(
-                "calls", usages.stream().mapToLong(TrueUsage::calls).sum(),
-                "replayed", usages.stream().mapToLong(TrueUsage::replayed).sum(),
-                "estimated", usages.stream().anyMatch(TrueUsage::estimated),
+                "calls", ranking.total().calls(),
+                "replayed", usages.stream().mapToLong(RankedKernel::replayed).sum(),
+                "estimated", usages.stream().anyMatch(RankedKernel::estimated),
                 "definitions",
                         usages.stream()
                                 .map(usage -> JsonText.object(
                                         usage.matched() ? "name" : "api",
                                         usage.name(),
                                         "calls",
-                                        usage.calls(),
+                                        usage.spend().calls(),
                                         "replayed",
                                         usage.replayed(),
                                         "estimated",
@@ -119,7 +137,7 @@ public record ProfiledReport(Report logged, Profile profile) {
         labels.remove(Labels.HOST);
         return JsonText.object(
                 "name",
-                profile.serverName(key),
+                profile().serverName(key),
                 "labels",
                 labels,
                 "graphs",

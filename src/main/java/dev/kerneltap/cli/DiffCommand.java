@@ -1,0 +1,140 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.Printable;
+import dev.kerneltap.internals.cost.CostModel;
+import dev.kerneltap.internals.diff.Comparison;
+import dev.kerneltap.internals.diff.ComparisonJson;
+import dev.kerneltap.internals.diff.ComparisonText;
+import dev.kerneltap.internals.diff.SavedProfile;
+import dev.kerneltap.internals.diff.Side;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.Query;
+import dev.kerneltap.internals.ranking.Ranking;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        description = "Show what changed between two saved profiles, or between two selections of one capture.",
+        sortOptions = false,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  kerneltap diff before.jsonl after.jsonl",
+            "  kerneltap diff --log-file logs --trace-dir traces --before server=a --after server=b",
+            "  kerneltap diff --bootstrap-server kafka:9092 --before-until 2h --after-since 2h"
+        })
+final class DiffCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(paramLabel = "PROFILE", arity = "0..2", description = "Before and after, from profile --format jsonl.")
+    private List<Path> files = new ArrayList<>();
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "table or json. Default: table.")
+    private String format = "table";
+
+    @Mixin
+    private SourceOptions source;
+
+    @Option(names = "--where", paramLabel = "LABEL=VALUE", description = "A label that both selections have.")
+    private List<String> where = new ArrayList<>();
+
+    @Option(names = "--before", paramLabel = "LABEL=VALUE", description = "A label of the first selection.")
+    private List<String> before = new ArrayList<>();
+
+    @Option(names = "--before-since", paramLabel = "TIME", description = "When the first selection starts.")
+    private @Nullable String beforeSince;
+
+    @Option(names = "--before-until", paramLabel = "TIME", description = "When it ends.")
+    private @Nullable String beforeUntil;
+
+    @Option(names = "--after", paramLabel = "LABEL=VALUE", description = "A label of the second selection.")
+    private List<String> after = new ArrayList<>();
+
+    @Option(names = "--after-since", paramLabel = "TIME", description = "When the second selection starts.")
+    private @Nullable String afterSince;
+
+    @Option(names = "--after-until", paramLabel = "TIME", description = "When it ends.")
+    private @Nullable String afterUntil;
+
+    @Mixin
+    private ZoneOption zone;
+
+    @Mixin
+    private CostOptions costs;
+
+    @Mixin
+    HelpOption help;
+
+    @Override
+    public Integer call() throws IOException {
+        if (!format.equalsIgnoreCase("table") && !format.equalsIgnoreCase("json")) {
+            throw Failure.usage("--format is '" + Printable.of(format, 100) + "'; give table or json");
+        }
+        Comparison comparison = files.isEmpty() ? ofSelections() : ofFiles();
+        spec.commandLine()
+                .getOut()
+                .print(format.equalsIgnoreCase("json") ? ComparisonJson.of(comparison) : ComparisonText.of(comparison));
+        spec.commandLine().getOut().flush();
+        return 0;
+    }
+
+    private Comparison ofFiles() throws IOException {
+        if (files.size() == 1) {
+            throw Failure.usage("give two saved profiles, the earlier first");
+        }
+        for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
+            if (!List.of("--format", "--config").contains(option.longestName())) {
+                throw Failure.usage(option.longestName() + " is for a capture, and saved profiles are compared as they"
+                        + " are; leave it out, or give it to 'kerneltap profile' when saving them");
+            }
+        }
+        return Comparison.of(SavedProfile.read(files.get(0)), SavedProfile.read(files.get(1)));
+    }
+
+    private Comparison ofSelections() throws IOException {
+        Instant now = Instant.now();
+        Query first = query("before", before, beforeSince, beforeUntil, now);
+        Query second = query("after", after, afterSince, afterUntil, now);
+        if (first.equals(second)) {
+            throw Failure.usage("nothing to compare; give two saved profiles, or a capture with labels or times for"
+                    + " --before and --after");
+        }
+        CostModel model = costs.model();
+        Profile all = source.read(spec, Query.ALL, Query.periods(first, second), false)
+                .profile();
+        return Comparison.of(side("before", all, first, model), side("after", all, second, model));
+    }
+
+    private Query query(String side, List<String> labels, @Nullable String since, @Nullable String until, Instant now) {
+        try {
+            return Query.parse(
+                    Stream.concat(where.stream(), labels.stream()).toList(), since, until, false, zone.zone(), now);
+        } catch (Failure wrong) {
+            String message = String.valueOf(wrong.getMessage());
+            throw Failure.usage(
+                    message.replaceAll("--(since|until)", "--" + side + "-$1").replace("--where", "a label"));
+        }
+    }
+
+    private Side side(String which, Profile all, Query query, CostModel model) {
+        Side side = Side.of(Ranking.of(QueryOptions.select(all, query, spec), null, model));
+        if (side.calls() == 0) {
+            throw Failure.of("no call is in the selection " + which + "; give other labels or a longer period");
+        }
+        return side;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.kerneltap.internals.web;
+
+import dev.kerneltap.call.Totals;
+import dev.kerneltap.internals.profile.Profile;
+
+/** Where the page gets its profile. Any thread may ask. */
+public interface Editions extends AutoCloseable {
+    /** Returns soon, with an older edition if the newest is not to be had. */
+    Edition latest();
+
+    /** What was rejected or skipped. It can be slow to find, so only the view that shows it asks. */
+    Totals totals();
+
+    boolean isLive();
+
+    @Override
+    default void close() {}
+
+    /** For files and for a capture that has stopped. */
+    static Editions fixed(Profile profile, Totals totals) {
+        return new Editions() {
+            @Override
+            public Edition latest() {
+                return new Edition(0, profile, null);
+            }
+
+            @Override
+            public Totals totals() {
+                return totals;
+            }
+
+            @Override
+            public boolean isLive() {
+                return false;
+            }
+        };
+    }
+}

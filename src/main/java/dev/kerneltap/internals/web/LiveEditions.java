@@ -1,0 +1,128 @@
+package dev.kerneltap.internals.web;
+
+import dev.kerneltap.call.Totals;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.capture.LiveCounts;
+import dev.kerneltap.internals.capture.ProfileFeed;
+import dev.kerneltap.internals.profile.Profile;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a live capture for as long as someone looks, and does nothing while no one does. One thread of its own reads,
+ * so that a request waits for the brokers only briefly, and gets what was last read if they are slow or gone.
+ */
+public final class LiveEditions implements Editions {
+    private static final Duration WAIT = Duration.ofMillis(400);
+
+    /** After a pause this long, the last edition is too old to show without waiting longer for the next. */
+    private static final Duration STALE = Duration.ofSeconds(10);
+
+    private final LiveCounts source;
+    private final ExecutorService reader = Executors.newSingleThreadExecutor(work -> {
+        Thread thread = new Thread(work, "kerneltap-page");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private volatile Edition edition = new Edition(0, null, null);
+    private Future<?> reading;
+    private long askedAt = System.nanoTime();
+
+    /** The reader's alone. */
+    private @Nullable ProfileFeed feed;
+
+    private long probedAt = System.nanoTime();
+
+    private final Object totalsLock = new Object();
+    private @Nullable Totals totals;
+    private long totalsAt;
+
+    public LiveEditions(LiveCounts source) {
+        this.source = source;
+        reading = reader.submit(this::read);
+    }
+
+    @Override
+    public Edition latest() {
+        Future<?> awaited;
+        boolean stale;
+        synchronized (this) {
+            stale = isOld(askedAt) || edition.profile() == null;
+            askedAt = System.nanoTime();
+            if (reading.isDone()) {
+                reading = reader.submit(this::read);
+            }
+            awaited = reading;
+        }
+        try {
+            awaited.get((stale ? STALE.dividedBy(2) : WAIT).toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException slow) {
+            // The read goes on, and a later request has its result.
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException bug) {
+            throw new IllegalStateException(bug.getCause());
+        }
+        return edition;
+    }
+
+    @Override
+    public Totals totals() {
+        synchronized (totalsLock) {
+            if (totals == null || (isOld(totalsAt) && edition.trouble() == null)) {
+                totals = source.totals();
+                totalsAt = System.nanoTime();
+            }
+            return totals;
+        }
+    }
+
+    @Override
+    public boolean isLive() {
+        return true;
+    }
+
+    @Override
+    public void close() {
+        reader.execute(this::drop);
+        reader.shutdown();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a feed gives the same instance until something changes
+    private void read() {
+        Edition last = edition;
+        try {
+            // A consumer whose brokers are gone only falls silent, which looks like a quiet fleet.
+            if (isOld(probedAt) || last.trouble() != null) {
+                source.cluster().connect().close();
+                probedAt = System.nanoTime();
+            }
+            feed = feed != null ? feed : source.follow();
+            Profile profile = feed.current();
+            if (profile != last.profile() || last.trouble() != null) {
+                edition = new Edition(last.number() + 1, profile, null);
+            }
+        } catch (Failure failure) {
+            drop();
+            edition = new Edition(last.number() + 1, last.profile(), failure.getMessage());
+        }
+    }
+
+    private void drop() {
+        if (feed != null) {
+            feed.close();
+            feed = null;
+        }
+    }
+
+    private static boolean isOld(long nanos) {
+        return System.nanoTime() - nanos > STALE.toNanos();
+    }
+}
