@@ -134,7 +134,9 @@ final class KernelCalls {
     }
 
     private void passOnAll() {
-        running.forEach(this::passOn);
+        for (Running call : running) {
+            passOn(call);
+        }
         running.clear();
     }
 

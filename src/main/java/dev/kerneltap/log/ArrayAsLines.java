@@ -16,7 +16,7 @@ final class ArrayAsLines extends FilterInputStream {
     }
 
     static boolean opens(String start) {
-        return start.contains("[")
+        return start.contains("{")
                 && start.replaceAll("[\\s\u00ef\u00bb\u00bf]", "").startsWith("[{\"");
     }
 

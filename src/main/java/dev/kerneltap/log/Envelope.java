@@ -112,9 +112,9 @@ final class Envelope {
             json.skipChildren();
         } else if (json.currentToken() != JsonToken.VALUE_NULL
                 && sender.size() < MAX_SENDER_FIELDS
-                && Sender.isTold(name)) {
+                && SenderFields.isTold(name)) {
             sender = sender.isEmpty() ? new HashMap<>() : sender;
-            sender.put(name, Sender.bounded(json.getText()));
+            sender.put(name, SenderFields.bounded(json.getText()));
         }
     }
 

@@ -5,6 +5,7 @@ import dev.kerneltap.internals.io.Compression;
 import dev.kerneltap.internals.io.Lookahead;
 import dev.kerneltap.internals.io.SavedText;
 import java.io.EOFException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,7 +15,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.zip.ZipException;
-import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,10 +48,12 @@ public record LogFile(@Nullable Path path) {
     }
 
     private InputStream open(LongConsumer progress, BiConsumer<String, String> passedOver) throws IOException {
-        InputStream raw = new ProxyInputStream(path == null ? System.in : Files.newInputStream(path)) {
+        InputStream raw = new FilterInputStream(path == null ? System.in : Files.newInputStream(path)) {
             @Override
-            protected void afterRead(int count) {
+            public int read(byte[] into, int offset, int length) throws IOException {
+                int count = in.read(into, offset, length);
                 progress.accept(Math.max(0, count));
+                return count;
             }
         };
         try {

@@ -54,15 +54,15 @@ final class OtlpJson {
                     entry.body().getBytes(StandardCharsets.UTF_8),
                     own.get("log.iostream"),
                     false,
-                    own.keySet().stream().anyMatch(Sender::isTold) ? sender(shared, own) : ofResource));
+                    own.keySet().stream().anyMatch(SenderFields::isTold) ? sender(shared, own) : ofResource));
         }
     }
 
     private static Sender sender(Map<String, String> shared, Map<String, String> own) {
         Map<String, String> fields = new HashMap<>(shared);
         fields.putAll(own);
-        fields.keySet().removeIf(field -> !Sender.isTold(field));
-        fields.replaceAll((field, value) -> Sender.bounded(value));
+        fields.keySet().removeIf(field -> !SenderFields.isTold(field));
+        fields.replaceAll((field, value) -> SenderFields.bounded(value));
         return Sender.ofFields(fields);
     }
 
