@@ -73,16 +73,23 @@ public final class Main {
         for (String name : args.length > 0 && COMMANDS.contains(args[0]) ? List.of(args[0]) : COMMANDS) {
             root.addSubcommand(name, commandClass(name));
         }
-        // Wrapped, an example could not be pasted.
+        // Picocli's help takes a noticeable part of a short run to load.
+        if (List.of(args).contains("--help") || List.of(args).contains("-h")) {
+            leaveExamplesUnwrapped(root);
+        }
+        return OptionDefaults.install(root, args, System.getenv())
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler(Main::explain)
+                .setParameterExceptionHandler(Main::explainUsage);
+    }
+
+    /** Wrapped, an example could not be pasted. */
+    private static void leaveExamplesUnwrapped(CommandLine root) {
         Map<String, IHelpSectionRenderer> sections = new HashMap<>(root.getHelpSectionMap());
         sections.put(
                 UsageMessageSpec.SECTION_KEY_FOOTER,
                 help -> String.join("\n", help.commandSpec().usageMessage().footer()) + "\n");
         root.setHelpSectionMap(sections);
-        return OptionDefaults.install(root, args, System.getenv())
-                .setExpandAtFiles(false)
-                .setExecutionExceptionHandler(Main::explain)
-                .setParameterExceptionHandler(Main::explainUsage);
     }
 
     private static Class<?> commandClass(String name) {

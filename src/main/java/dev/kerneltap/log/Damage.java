@@ -19,8 +19,9 @@ public enum Damage {
             + " partition_logs_by_resource_attributes)"),
     OTLP_PROTOBUF("a record is OTLP protobuf; set the Kafka exporter's encoding to otlp_json"),
     RAY_DEDUPLICATION("Ray is de-duplicating log lines, which removes call headers; set RAY_DEDUP_LOGS=0"),
-    UNKNOWN_PREFIX("a call header stands behind a prefix that is not known; describe it with --prefix-pattern, or if the log is JSON,"
- + " give one record a line (jq -c)");
+    UNKNOWN_PREFIX(
+            "a call header stands behind a prefix that is not known; describe it with --prefix-pattern, or if the log is JSON,"
+                    + " give one record a line (jq -c)");
 
     private final String explanation;
 

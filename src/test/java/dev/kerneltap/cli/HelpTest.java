@@ -10,7 +10,7 @@ import picocli.CommandLine;
 
 class HelpTest {
     static Stream<CommandLine> commands() {
-        return withSubcommands(Main.commandLine());
+        return withSubcommands(Main.commandLine("--help"));
     }
 
     private static Stream<CommandLine> withSubcommands(CommandLine command) {
