@@ -55,8 +55,14 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        if (args.length > 0 && SERVICES.contains(args[0])) {
+        if (args.length > 0
+                && SERVICES.contains(args[0])
+                && System.getenv().getOrDefault("KERNELTAP_LOG_LEVEL", "").isEmpty()) {
             System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+            // It warns of every retry, and back-to-back transactions are retried as a matter of course.
+            System.getProperties()
+                    .putIfAbsent(
+                            "org.slf4j.simpleLogger.log.org.apache.kafka.clients.producer.internals.Sender", "error");
         }
         CommandLine commandLine = commandLine(args)
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8), true))

@@ -15,13 +15,17 @@ import org.apache.kafka.streams.errors.LogAndFailProcessingExceptionHandler;
 
 /** The application's Kafka Streams settings: defaults that the user may change, and fixed ones that they may not. */
 final class StreamsSettings {
+    private static final String GLOBAL_HANDLER = "processing.exception.handler.global.enabled";
+
     /** Streams hands a plain client setting to the clients that know it, and lets a prefixed one override it. */
     private static final Map<String, Object> DEFAULTS = Map.ofEntries(
             Map.entry(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1_000),
             Map.entry(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, SharedRocksMemory.class),
             Map.entry(StreamsConfig.ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG, true),
             // It changes nothing for a handler that fails, but Streams warns at every start without it.
-            Map.entry("processing.exception.handler.global.enabled", true),
+            Map.entry(GLOBAL_HANDLER, true),
+            // The assignor, inside the consumer, would warn too.
+            Map.entry(StreamsConfig.mainConsumerPrefix(GLOBAL_HANDLER), true),
             Map.entry(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false),
             Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 5_000),
             Map.entry(StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG), Cluster.MAX_RECORD_BYTES),

@@ -66,6 +66,7 @@ class RunIT {
             awaitMetric("kerneltap_lag_records", 0);
             assertThat(metrics.sum("kerneltap_lines_total")).isZero();
             assertThat(again.stop()).isZero();
+            assertThat(again.err()).as("warnings that call for nothing").doesNotContain("GlobalThread", "retrying");
         }
     }
 

@@ -144,10 +144,13 @@ class BoundsIT {
             }
             producer.flush();
 
-            scene.patiently().until(() -> SinkState.read(scene.out).lines() == workloads);
+            long all = bytes;
+            scene.patiently()
+                    .until(() -> scene.out.resolve("rare.jsonl").toFile().length()
+                                    + scene.out.resolve("common.jsonl").toFile().length()
+                            == all);
 
-            assertThat(Files.size(scene.out.resolve("rare.jsonl")) + Files.size(scene.out.resolve("common.jsonl")))
-                    .isEqualTo(bytes);
+            assertThat(SinkState.read(scene.out).lines()).isEqualTo(workloads);
             long written = Long.parseLong(Files.readString(Path.of("/proc/" + sink.pid() + "/io"))
                     .replaceFirst("(?s).*wchar: (\\d+).*", "$1"));
             System.out.println("files of " + (bytes >> 20) + " MiB took writes of " + (written >> 20) + " MiB");
