@@ -1,4 +1,5 @@
-# The sample log through Kafka, a Schema Registry, the application and the sink:
+# The sample server's logs through Kafka, a Schema Registry, the application and the sink, with the page at
+# http://localhost:8080/:
 #   docker compose up --build --detach
 #   docker compose cp sink:/var/lib/kerneltap/workloads .
 # Nothing here authenticates, so the ports are published on loopback only.
@@ -71,16 +72,23 @@ services:
     command: [sink, --output-dir=/var/lib/kerneltap/workloads]
     volumes: ["sink:/var/lib/kerneltap"]
 
+  view:
+    <<: *kerneltap
+    command: [view, --http-host=0.0.0.0, --http-port=8080]
+    ports: ["127.0.0.1:8080:8080"]
+
   ship:
     <<: *kerneltap
     # The host name is part of a log's key, so it must outlive the container.
     hostname: ship
     command:
       - ship
-      - --log-file=/sample/api.log
+      # A server's folder: its API logs and its own log.
+      - --log-file=/sample/sample-server
+      - --label=cluster=compose
       - --trace-dir=/sample/definitions
       - --position-file=/var/lib/kerneltap/positions
-    volumes: ["ship:/var/lib/kerneltap", "./examples/sample:/sample:ro"]
+    volumes: ["ship:/var/lib/kerneltap", "./examples/graphs:/sample:ro"]
 
 volumes:
   kafka:

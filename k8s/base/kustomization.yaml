@@ -3,6 +3,7 @@ kind: Kustomization
 resources:
   - capture.yaml
   - sink.yaml
+  - view.yaml
 images:
   - name: kerneltap # Add newName with the place that you pushed the image to.
     newTag: 0.1.0

@@ -26,7 +26,7 @@ class ManifestCommandsTest {
 
         assertThat(containers)
                 .map(container -> parse(container).name())
-                .containsExactlyInAnyOrder("run", "sink", "ship", "run", "sink", "ship");
+                .containsExactlyInAnyOrder("run", "sink", "ship", "view", "run", "sink", "ship", "view");
     }
 
     @Test

@@ -91,6 +91,7 @@ class ManifestsCheck {
                 .contains(
                         "statefulset.apps/kerneltap-capture created (server dry run)",
                         "statefulset.apps/kerneltap-sink created",
+                        "deployment.apps/kerneltap-view created",
                         "poddisruptionbudget.policy/kerneltap-capture created",
                         "daemonset.apps/kerneltap-fluent-bit created");
         assertThat(Program.run(
@@ -118,7 +119,7 @@ class ManifestsCheck {
     void composeAcceptsItsFile() throws Exception {
         assertThat(Program.run("compose", Program.tool("kubernetes/bin/docker-compose"), "config", "--services")
                         .lines())
-                .containsExactlyInAnyOrder("kafka", "schema-registry", "capture", "sink", "ship");
+                .containsExactlyInAnyOrder("kafka", "schema-registry", "capture", "sink", "view", "ship");
     }
 
     @Test
