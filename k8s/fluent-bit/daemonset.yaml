@@ -31,7 +31,8 @@ spec:
             - secretRef: {name: kerneltap-fluent-bit, optional: true}
           resources:
             requests: {cpu: 100m, memory: 256Mi}
-            limits: {memory: 512Mi}
+            # Enough for librdkafka's queue when it is full.
+            limits: {memory: 1536Mi}
           securityContext:
             # The kubelet creates both host folders for root.
             runAsUser: 0

@@ -1,9 +1,6 @@
 # Fluent Bit 4.1 or later: fluent-bit --config fluent-bit.yaml
 service:
-  # One read is under way at a time (see mem_buf_limit), so they must follow each other quickly.
-  flush: 0.05
-  # The pause after each read would be logged as a warning.
-  log_level: error
+  flush: 1
 
 pipeline:
   inputs:
@@ -17,12 +14,11 @@ pipeline:
       refresh_interval: 5
       db: /var/lib/fluent-bit/kerneltap.db
       # By default, one line above 32 KB ends the reading of its file.
-      buffer_chunk_size: 1M
       buffer_max_size: 1M
       skip_long_lines: true
-      # Pause after each read until librdkafka has taken it. When its queue is full, further reads would be retried at
-      # random times, and so out of order. While Kafka is down, this also leaves the lines in their files.
-      mem_buf_limit: 1
+      # Once librdkafka's queue is full too, pause and leave the lines in their files. A limit of one read would keep
+      # order even then, but a busy file would starve the others.
+      mem_buf_limit: 64M
 
   filters:
     - name: modify
@@ -41,8 +37,9 @@ pipeline:
       message_key_field: path
       retry_limit: no_limits
       queue_full_retries: 0
-      # A full queue costs a second's wait. What is in the queue is lost if Fluent Bit is killed.
-      rdkafka.queue.buffering.max.messages: 250000
+      # When this queue is full, reads are retried at random times and so out of order. The default, 100,000 lines, is
+      # less than one start-up. This many take about 700 MB, and only while Kafka is down.
+      rdkafka.queue.buffering.max.messages: 2000000
       rdkafka.enable.idempotence: true
       rdkafka.message.timeout.ms: 0
       rdkafka.compression.codec: lz4
