@@ -56,10 +56,12 @@ final class Announcements {
     /**
      * Reads the messages on a line. Processes that share a stream can put several on one, and a progress bar can lead it.
      *
-     * @return whether any of them was used
+     * @param taken how many of them were used when the line was not yet finished
+     * @return the number of the last that has been used, or 0
      */
-    boolean read(String text, Line line) {
-        boolean used = false;
+    int read(String text, Line line, int taken) {
+        int used = taken;
+        int count = 0;
         int leadFrom = 0;
         for (int at = next(text, 0); at >= 0 && !isQuoted(text, at); ) {
             // The arguments are one message whatever they hold.
@@ -67,22 +69,24 @@ final class Announcements {
             int following = arguments ? -1 : next(text, at + 1);
             int end = following < 0 ? text.length() : following;
             long time = LogTime.lastIn(text, leadFrom, at);
-            if (time != LogTime.NONE) {
+            if (++count > taken && time != LogTime.NONE) {
                 String lead = line.prefix() + text.substring(leadFrom, at);
-                used |= read(
-                        new ServerMessage(lead, text.substring(at, end), time, line.terminated() || following > 0));
+                boolean whole = line.terminated() || following > 0;
+                used = read(new ServerMessage(lead, text.substring(at, end), time, whole)) ? count : used;
             }
             leadFrom = at;
             at = following;
         }
-        int row = used ? -1 : text.indexOf(VllmLog.ROW);
+        int row = used > 0 ? -1 : text.indexOf(VllmLog.ROW);
         if (row >= 0 && !isQuoted(text, row)) {
             // Only some of vLLM's formatters repeat the time on each line of a table.
             long stamped = LogTime.lastIn(text, 0, row);
             long time = stamped == LogTime.NONE ? lastTime : stamped;
-            used = time != LogTime.NONE
-                    && served(vllm.row(new ServerMessage(line.prefix(), text.substring(row), time, true), steps));
-            lastTime = used ? time : lastTime;
+            ServerMessage cells = new ServerMessage(line.prefix(), text.substring(row), time, true);
+            if (time != LogTime.NONE && served(vllm.row(cells, steps))) {
+                lastTime = time;
+                used = 1;
+            }
         }
         return used;
     }
@@ -143,7 +147,7 @@ final class Announcements {
     }
 
     private static boolean isReadyLine(String text) {
-        return text.startsWith(SglangLog.READY) || text.startsWith(VllmLog.READY);
+        return text.startsWith(VllmLog.READY) || (text.startsWith(SglangLog.READY) && text.contains("chunked_prefill_size"));
     }
 
     private void begin(@Nullable Life next, ServerMessage message) {
@@ -171,7 +175,7 @@ final class Announcements {
             changed |= starting.engine.equals(Life.SGLANG) && sglang.capture(message, starting);
         } else if (starting.served && starting.ready) {
             return;
-        } else if (text.startsWith(VllmLog.READY) || (isReadyLine(text) && text.contains("chunked_prefill_size"))) {
+        } else if (isReadyLine(text)) {
             // Each pipeline stage and data-parallel group prints its own, and start-up ends with the last.
             starting.ready = true;
             starting.lastLine = message.time();

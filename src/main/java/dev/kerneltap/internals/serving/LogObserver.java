@@ -45,6 +45,7 @@ public final class LogObserver implements CallReceiver {
     private @Nullable ServerObserver last;
     private long takenOrdinal = -1;
     private long takenLine = -1;
+    private int takenMessages;
 
     /** {@code id} tells this log from all others. */
     public LogObserver(String id, Periods periods) {
@@ -100,11 +101,8 @@ public final class LogObserver implements CallReceiver {
 
     @Override
     public void otherLine(String writer, Line line) {
-        if (line.number() == takenLine) {
-            takenLine = line.terminated() ? -1 : takenLine;
-        } else {
-            takenLine = server(writer).line(writer, line) && !line.terminated() ? line.number() : -1;
-        }
+        takenMessages = server(writer).line(writer, line, line.number() == takenLine ? takenMessages : 0);
+        takenLine = line.terminated() ? -1 : line.number();
     }
 
     @Override
@@ -167,7 +165,7 @@ public final class LogObserver implements CallReceiver {
 
     public void save(StateWriter out) {
         Labels.save(labels, out.writeString(path));
-        out.writeLong(takenOrdinal).writeLong(takenLine).writeLong(servers.size());
+        out.writeLong(takenOrdinal).writeLong(takenLine).writeLong(takenMessages).writeLong(servers.size());
         servers.forEach((pod, server) -> server.save(out.writeString(pod)));
     }
 
@@ -177,6 +175,7 @@ public final class LogObserver implements CallReceiver {
         labels = Labels.load(in);
         takenOrdinal = in.readLong();
         takenLine = in.readLong();
+        takenMessages = in.readInt();
         for (int left = in.readInt(); left > 0; left--) {
             servers.put(in.readString(), ServerObserver.load(in, periods));
         }

@@ -75,21 +75,19 @@ final class ServerObserver {
         worker.device = worker.device < 0 ? index : worker.device;
     }
 
-    /** Returns whether the line held a message that was used. */
-    boolean line(String writer, Line line) {
+    /** Takes and returns a number of messages, as {@link Announcements#read} does. */
+    int line(String writer, Line line, int taken) {
         if (bannerLinesLeft > 0 && line.terminated()) {
             bannerLinesLeft--;
             bannerLine(writer, line);
         }
         // Most of what comes here is the output of calls.
         if (line.length() < SHORTEST_MESSAGE || line.byteAt(0) == ' ') {
-            return false;
+            return 0;
         }
         int lives = announcements.lives();
-        if (!announcements.read(line.text(), line)) {
-            return false;
-        }
-        lastTime = announcements.lastTime();
+        int used = announcements.read(line.text(), line, taken);
+        lastTime = used > 0 ? announcements.lastTime() : lastTime;
         if (announcements.lives() != lives) {
             // A restart can reuse every name and pid, and need not log a banner here.
             for (String name : List.copyOf(workers.keySet())) {
@@ -98,7 +96,7 @@ final class ServerObserver {
                 }
             }
         }
-        return true;
+        return used;
     }
 
     private void bannerLine(String writer, Line line) {
