@@ -1,5 +1,8 @@
 package dev.kerneltap.faults;
 
+import java.time.Duration;
+import java.util.stream.Stream;
+import dev.kerneltap.cli.ToolRun;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -68,11 +71,30 @@ class ReleasedFolderIT {
                             () -> assertThat(Workloads.captured(cluster, out).differencesFrom(expected))
                                     .isEmpty());
 
+            await().atMost(Kerneltap.PATIENCE)
+                    .pollInterval(Duration.ofSeconds(1))
+                    .untilAsserted(() -> assertTheProfileHasBothHalves(port, truth));
             assertThat(up.stop()).isZero();
             assertThat(up.out()).startsWith("parsed " + expected.calls() + " API call(s)");
             assertThat(Workloads.linesIn(out)).isEqualTo(expected.lines());
             assertThat(up.err()).doesNotContain("warning");
         }
+    }
+
+    /** What the release counted has no server, and the rest has. No call is in both. */
+    private static void assertTheProfileHasBothHalves(int port, Path truth) {
+        ToolRun live = ToolRun.of("profile", "--bootstrap-server", "127.0.0.1:" + port, "--by=server", "--format=jsonl");
+        long whole = calls(ToolRun.of("profile", "--log-file", truth, "--format=jsonl").out().lines());
+
+        assertThat(calls(live.out().lines())).isEqualTo(whole);
+        assertThat(live.out().lines().filter(row -> row.contains("\"server\": null")))
+                .isNotEmpty()
+                .allMatch(row -> row.contains("have no labels or time"));
+        assertThat(live.out()).contains("\"server\": \"chunks\"");
+    }
+
+    private static long calls(Stream<String> rows) {
+        return rows.mapToLong(row -> Long.parseLong(row.replaceAll(".*\"calls\": (\\d+).*", "$1"))).sum();
     }
 
     private static void sendTheRest(Cluster cluster, String log) {

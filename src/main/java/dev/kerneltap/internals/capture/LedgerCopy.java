@@ -68,7 +68,7 @@ final class LedgerCopy {
         List<CallCount> counts = new ArrayList<>();
         for (int i = 0; i < rows.size(); i++) {
             Capture.Row row = rows.get(i);
-            if (CallTraits.of(row.call()).family() != CallTraits.Family.SETUP) {
+            if (!row.call().truncated() && CallTraits.of(row.call()).family() != CallTraits.Family.SETUP) {
                 kernels.put(ids.get(i), new Kernel(ids.get(i), row.call(), row.outcome()));
                 counts.add(new CallCount(ids.get(i), row.count(), 0, false, KvContext.NONE));
             }

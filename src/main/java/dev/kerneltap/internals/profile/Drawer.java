@@ -18,14 +18,17 @@ import org.jspecify.annotations.Nullable;
  * name, and their values start with the kind's format version.
  */
 public final class Drawer {
-    private static final int VERSION = 1;
+    /** The kinds whose format has changed, with their latest version. Every other kind is in version 1. */
+    private static final Map<Character, Integer> VERSIONS = Map.of();
 
     private final Shelf shelf;
     private final String prefix;
+    private final int latest;
 
     public Drawer(Shelf shelf, char kind, String server) {
         this.shelf = shelf;
         this.prefix = kind + server;
+        this.latest = VERSIONS.getOrDefault(kind, 1);
     }
 
     /** A name for a number of either sign. Such names sort as their numbers do. */
@@ -39,8 +42,13 @@ public final class Drawer {
     }
 
     /** A value to fill in and {@link #put}. */
-    public static StateWriter value() {
-        return new StateWriter().writeByte(VERSION);
+    public StateWriter value() {
+        return new StateWriter().writeByte(latest);
+    }
+
+    /** Puts an entry that says nothing but that it is there. */
+    public void mark(String name) {
+        put(name, value());
     }
 
     public @Nullable StateReader get(String name) {
@@ -81,9 +89,9 @@ public final class Drawer {
     private StateReader open(byte[] value) {
         StateReader in = new StateReader(value);
         int version = in.readByte();
-        if (version != VERSION) {
+        if (version < 1 || version > latest) {
             throw Failure.of("the profile's entries of kind " + prefix.charAt(0) + " have format version " + version
-                    + " and this kerneltap reads only " + VERSION + "; run the release that wrote them");
+                    + " and this kerneltap reads up to " + latest + "; run the release that wrote them");
         }
         return in;
     }

@@ -80,7 +80,7 @@ final class Lessons {
             put(dummies, worker.id() + Drawer.name(period.getKey()), period.getValue());
         }
         StateWriter value =
-                Drawer.value().writeString(basis).writeString(Objects.requireNonNullElse(startup.failure(), ""));
+                lessons.value().writeString(basis).writeString(Objects.requireNonNullElse(startup.failure(), ""));
         for (Sweep sweep : startup.sweeps()) {
             sweep.save(value);
         }

@@ -98,7 +98,7 @@ public final class ServerBook {
                 add(fact);
             }
         }
-        meta.put("", cover.save(Drawer.value()));
+        meta.put("", cover.save(meta.value()));
     }
 
     private void add(Fact fact) {
@@ -127,20 +127,20 @@ public final class ServerBook {
                 worker == null ? List.of() : lives.facts("", Drawer.name(worker.firstCall() + 1), Life.class);
         if (worker == null || before.isEmpty() || !Lessons.isTraffic(segment, worker, before.get(before.size() - 1))) {
             lessons.add(segment);
-            stale.put(Drawer.name(periods.start(segment.time())), Drawer.value());
+            stale.mark(Drawer.name(periods.start(segment.time())));
         }
     }
 
     private void addBatch(Fact batch) {
         String period = Drawer.name(periods.start(batch.time()));
         batches.putFact(period + cover.nextName(), batch);
-        touched.put(period, Drawer.value().writeLong(cover.heardAt));
-        stale.put(period, Drawer.value());
+        touched.put(period, touched.value().writeLong(cover.heardAt));
+        stale.mark(period);
         if (batch instanceof StepBatch steps) {
             StateReader stored = runs.get(steps.run());
             StepRun before = stored == null ? StepRun.of(steps) : StepRun.load(steps.run(), stored);
             StepRun run = before.plus(StepRun.of(steps));
-            runs.put(run.id(), run.save(Drawer.value()));
+            runs.put(run.id(), run.save(runs.value()));
             reached(before.last(), run.last());
             if (!steps.prefills().isEmpty()) {
                 outdate(steps.first() - PrefillSizes.MARGIN_SECONDS, steps.last() + PrefillSizes.MARGIN_SECONDS);
@@ -161,7 +161,7 @@ public final class ServerBook {
         String first = from == Long.MIN_VALUE ? "" : Drawer.name(periods.start(from));
         for (String period :
                 touched.range(first, Drawer.name(to) + '~', Integer.MAX_VALUE).keySet()) {
-            stale.put(period, Drawer.value());
+            stale.mark(period);
         }
     }
 
@@ -183,7 +183,7 @@ public final class ServerBook {
         }
         out.server(timeline.state(requireNonNull(cover.id)));
         settled &= derive(timeline, hasTime, out);
-        meta.put("", cover.save(Drawer.value()));
+        meta.put("", cover.save(meta.value()));
         return settled;
     }
 

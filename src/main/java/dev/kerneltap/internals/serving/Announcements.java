@@ -21,6 +21,8 @@ final class Announcements {
             VllmLog.ARGUMENTS,
             VllmLog.BEGIN,
             VllmLog.NEW_MODE,
+            VllmLog.BACKEND,
+            VllmLog.NAMED_BACKEND,
             VllmLog.PROFILING,
             VllmLog.CACHE_SIZE,
             VllmLog.READY);
@@ -184,6 +186,9 @@ final class Announcements {
             starting.tuned = true;
         } else if (text.startsWith(VllmLog.NEW_MODE)) {
             VllmLog.changeMode(message, starting);
+        } else if (text.startsWith(VllmLog.BACKEND) || text.startsWith(VllmLog.NAMED_BACKEND)) {
+            // The back ends of other kernels, such as MoE's, are announced alike.
+            starting.logsAttention |= text.matches("(?s)Using \\S+ (attention )?backend.*");
         } else if (text.startsWith(VllmLog.PROFILING)) {
             VllmLog.profiling(message, starting);
         }

@@ -49,7 +49,7 @@ public final class Remedies {
     static final String VLLM_DRAFTS =
             "vLLM's log does not say which graphs its draft model replays" + LOGGED_ONLY + EAGER + " (--enforce-eager)";
     static final String OTHER_GRAPHS =
-            "it announces other graphs than one for each capture size" + LOGGED_ONLY + EAGER + " (--enforce-eager)";
+            "it announces other graphs than one for each capture size" + LOGGED_ONLY + EAGER;
     static final String API_SERVERS =
             "several API servers split its statistics" + LOGGED_ONLY + "start vLLM with --api-server-count 1";
     static final String DAMAGED_STARTUP = "calls of its start-up were lost or torn" + LOGGED_ONLY
@@ -59,7 +59,7 @@ public final class Remedies {
     public static final String FILTERED =
             "its graphs lack calls that they must hold, as if an API were filtered out of the log"
                     + LOGGED_ONLY
-                    + "restart it with FLASHINFER_LOGLEVEL=3 and no filter on its calls, and if it still says so"
+                    + "restart it without FLASHINFER_DUMP_INCLUDE and FLASHINFER_DUMP_EXCLUDE, and if it still says so"
                     + " its graphs hold none of FlashInfer's";
 
     private Remedies() {}

@@ -28,7 +28,7 @@ final class SglangLog {
     private int draftTokens;
     private int extendTokens;
 
-    /** The rank whose lists of sizes are read in that wording, since they do not name their sweep. */
+    /** The rank that announced a sweep first, and how many it has. In that wording their order names them. */
     private String printer = "";
 
     private int listsRead;
@@ -79,9 +79,13 @@ final class SglangLog {
             oldList(message, life);
         } else if (text.contains(" backend=")) {
             named(message, text.substring(CAPTURE.length(), Math.max(CAPTURE.length(), begin)), life);
+            // A rank that announces a sweep twice has two sets of graphs, and no line says which one a step took.
+            if (isFromPrinter(message) && ++listsRead > life.sweeps.size()) {
+                life.obstruct(Remedies.OTHER_GRAPHS);
+            }
         } else if (text.startsWith("Capture draft cuda graph begin")) {
             oldDraft("draft decode", draftTokens, message, life);
-        } else if (text.startsWith("Capture draft extend cuda graph begin")) {
+        } else if (text.startsWith("Capture draft extend cuda graph begin.")) {
             oldDraft("draft extend", extendTokens, message, life);
         } else if (!text.startsWith("Capture cuda graph begin") && !text.startsWith("Capture piecewise ")) {
             // The first has its sizes on a line of its own. The steps of the second say that they are unexplained.
@@ -104,14 +108,20 @@ final class SglangLog {
         add(new Sweep(name, serves, sizes, tokens, PASSES, message.time()), life, false);
     }
 
-    private void oldList(ServerMessage message, Life life) {
-        String rank = message.ranks().replaceFirst("^:\\d\\d[.,]?\\d*", "");
+    private boolean isFromPrinter(ServerMessage message) {
+        String ranks = message.ranks();
+        int space = ranks.indexOf(' ');
+        String rank = ranks.substring(space + 1);
         printer = listsRead == 0 ? rank : printer;
+        return rank.equals(printer);
+    }
+
+    private void oldList(ServerMessage message, Life life) {
         life.version = "0.5.13 or older";
         List<Integer> sizes = message.sizes(OLD_SIZES);
         if (sizes.isEmpty()) {
             life.obstruct(Remedies.newWording(message.text()));
-        } else if (rank.equals(printer) && verifyTokens > 0 && listsRead < 3) {
+        } else if (isFromPrinter(message) && verifyTokens > 0 && listsRead < 3) {
             String name =
                     List.of("target verify", "draft decode", "draft extend").get(listsRead);
             int tokens = List.of(verifyTokens, draftTokens, extendTokens).get(listsRead++);

@@ -106,7 +106,7 @@ public final class Startup {
             }
             sweeps.add(sweep);
         }
-        boolean decodes = sweeps.stream().anyMatch(sweep -> sweep.serves() == Serves.DECODE);
+        boolean decodes = sweeps.stream().anyMatch(sweep -> !sweep.serves().leavesAttentionOut());
         if (graphs.isEmpty() && !worker.hasBanner()) {
             return Remedies.BEGAN_LATE;
         }

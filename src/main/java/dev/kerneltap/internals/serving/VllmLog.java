@@ -12,6 +12,8 @@ final class VllmLog {
     static final String ARGUMENTS = "non-default args: ";
     static final String BEGIN = "Initializing a V1 LLM engine";
     static final String NEW_MODE = "etting cudagraph_mode=";
+    static final String BACKEND = "Using FLASHINFER";
+    static final String NAMED_BACKEND = "Using AttentionBackendEnum.FLASHINFER";
     static final String PROFILING = "Profiling CUDA graph memory:";
     static final String CACHE_SIZE = "GPU KV cache size:";
     static final String READY = "init engine (profile, create kv cache, warmup model) took";

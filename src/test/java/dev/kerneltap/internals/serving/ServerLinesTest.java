@@ -192,6 +192,23 @@ class ServerLinesTest {
     }
 
     @Test
+    void soIsVllmsIfItSaysThatItsAttentionIsFlashInfers() {
+        vllm(mode("FULL_DECODE_ONLY"), "Using AttentionBackendEnum.FLASHINFER backend.");
+        api("fi_1.log", 0, "21:00:10", 2, false, 4, 2, 1);
+        iteration(0, 2);
+
+        assertOnlyLogged("filtered out of the log");
+    }
+
+    @Test
+    void aSweepThatOneRankAnnouncesTwiceIsNotMultiplied() {
+        sglang("decode_log_interval=1", SWEEP, SWEEP, READY);
+        decode("", 1);
+
+        assertOnlyLogged("other graphs than one for each");
+    }
+
+    @Test
     void moreProcessesThanRanksOrOneLogTwiceAreNotMultiplied() {
         sglang("decode_log_interval=1", SWEEP, READY);
         decode("", 1);

@@ -88,7 +88,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
         String server = observation.server().key();
         book(server).add(observation, task.time());
         if (due.putIfAbsent(server, context.currentSystemTimeMs() + DELAY_MILLIS) == null) {
-            behind.put(server, Drawer.value());
+            behind.mark(server);
         }
         if (observation.atRest()) {
             due.put(server, 0L);

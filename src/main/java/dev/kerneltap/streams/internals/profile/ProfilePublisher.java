@@ -73,9 +73,10 @@ final class ProfilePublisher implements ProfileReceiver {
         if (!digest.equals(sent)) {
             out.accept(new ProfileKey(server, ProfileKey.CALL, id), value);
         }
-        StateWriter entry = Drawer.value().writeLong(day).writeString(digest).writeString(server);
+        Drawer calls = new Drawer(shelf, CALLS, server);
+        StateWriter entry = calls.value().writeLong(day).writeString(digest).writeString(server);
         signature.save(entry);
-        new Drawer(shelf, CALLS, server).put(id, entry);
+        calls.put(id, entry);
     }
 
     /**
@@ -128,7 +129,7 @@ final class ProfilePublisher implements ProfileReceiver {
             periods.delete(Drawer.name(start));
         } else {
             periods.put(
-                    Drawer.name(start), Drawer.value().writeLong(parts.size()).writeString(digest));
+                    Drawer.name(start), periods.value().writeLong(parts.size()).writeString(digest));
         }
     }
 
@@ -141,7 +142,7 @@ final class ProfilePublisher implements ProfileReceiver {
         String digest = digest(List.of(value));
         if (stored == null || !stored.readString().equals(digest)) {
             out.accept(new ProfileKey(server, ProfileKey.STATE, ""), value);
-            states.put("", Drawer.value().writeString(digest));
+            states.put("", states.value().writeString(digest));
         }
     }
 

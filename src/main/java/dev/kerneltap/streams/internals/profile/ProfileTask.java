@@ -78,7 +78,7 @@ final class ProfileTask {
     void save() {
         if (unsaved) {
             StateWriter out =
-                    Drawer.value().writeLong(nextOffset).writeLong(time).writeString(matcherDigest);
+                    drawer.value().writeLong(nextOffset).writeLong(time).writeString(matcherDigest);
             writeCursor(expiryCursor, writeCursor(matchCursor, out).writeLong(expiryDay));
             drawer.put("", out);
         }
