@@ -15,10 +15,11 @@ final class StartupCalls {
     private final List<Signature> signatures = new ArrayList<>();
     private final List<CallTraits> traits = new ArrayList<>();
 
-    /** For each call: its index among the signatures, a number for its shapes, and its second. */
+    /** For each call: its index among the signatures, a number for its shapes, its tokens, and its second. */
     private int[] calls = new int[1024];
 
     int[] shapes = new int[1024];
+    long[] tokens = new long[1024];
     private long[] times = new long[1024];
     private int size;
 
@@ -67,10 +68,12 @@ final class StartupCalls {
         if (size == calls.length) {
             calls = Arrays.copyOf(calls, 2 * size);
             shapes = Arrays.copyOf(shapes, 2 * size);
+            tokens = Arrays.copyOf(tokens, 2 * size);
             times = Arrays.copyOf(times, 2 * size);
         }
         calls[size] = call;
         shapes[size] = shape;
+        tokens[size] = traits.get(call).tokens();
         times[size++] = time;
     }
 
@@ -102,15 +105,14 @@ final class StartupCalls {
 
     /** How often each call stands between two indexes, in the order of their first appearance in start-up. */
     List<CallBatch.LoggedCount> counts(int from, int to, boolean withAttention) {
-        int[] sorted = Arrays.copyOfRange(calls, from, to);
-        Arrays.sort(sorted);
+        int[] seen = new int[signatures.size()];
+        for (int i = from; i < to; i++) {
+            seen[calls[i]]++;
+        }
         List<CallBatch.LoggedCount> counts = new ArrayList<>();
-        for (int start = 0, end = 1; start < sorted.length; end++) {
-            if (end == sorted.length || sorted[end] != sorted[start]) {
-                if (withAttention || !traits.get(sorted[start]).breaksGraphs()) {
-                    counts.add(new CallBatch.LoggedCount(signatures.get(sorted[start]), end - start, false));
-                }
-                start = end;
+        for (int call = 0; call < seen.length; call++) {
+            if (seen[call] > 0 && (withAttention || !traits.get(call).breaksGraphs())) {
+                counts.add(new CallBatch.LoggedCount(signatures.get(call), seen[call], false));
             }
         }
         return counts;

@@ -60,18 +60,19 @@ final class SweepSearch {
             return findOnly(repeats, strays);
         }
         // The second block starts near a place where its size follows the first's.
-        int tried = from;
+        int untried = from;
         long lastOfFirst = Long.MIN_VALUE;
         for (int at = from; at < calls.size(); at++) {
-            long size = calls.traits(at).tokens();
+            long size = calls.tokens[at];
             lastOfFirst = size == tokens[0] ? at : lastOfFirst;
             if (size == tokens[1] && lastOfFirst >= at - NEAR) {
-                for (tried = Math.max(tried, at - NEAR); tried <= at; tried++) {
-                    List<Passes> blocks = chain(tried, repeats, strays);
+                for (int start = at; start >= Math.max(untried, at - NEAR); start--) {
+                    List<Passes> blocks = chain(start, repeats, strays);
                     if (!blocks.isEmpty()) {
                         return blocks;
                     }
                 }
+                untried = at + 1;
             }
         }
         return List.of();
@@ -109,8 +110,7 @@ final class SweepSearch {
 
     private List<Passes> findOnly(int repeats, boolean strays) {
         for (int at = from; at < calls.size(); at++) {
-            if (calls.traits(at).tokens() == tokens[0]
-                    && (at == from || calls.traits(at - 1).tokens() != tokens[0])) {
+            if (carries(at, tokens[0]) && (at == from || !carries(at - 1, tokens[0]))) {
                 List<Passes> found = candidates(at, tokens[0], 1);
                 Passes block = repeats > 0 ? withRepeats(found, repeats) : found.isEmpty() ? null : found.get(0);
                 if (block != null && (repeats > 0 || isAlone(block, strays))) {
@@ -183,7 +183,7 @@ final class SweepSearch {
         for (int length = reach / passes; length > 0; length--) {
             int start = direction > 0 ? edge : edge - passes * length;
             int end = start + passes * length;
-            if (repeatsEvery(start, end, length) && isOfSize(start, length, size)) {
+            if (shapes[start] == shapes[end - length] && repeatsEvery(start, end, length) && isOfSize(start, length, size)) {
                 found.add(new Passes(start, length, repeats(start, length), end));
             }
         }
@@ -191,7 +191,7 @@ final class SweepSearch {
     }
 
     private boolean carries(int index, long size) {
-        return index >= 0 && calls.traits(index).tokens() == size;
+        return index >= 0 && calls.tokens[index] == size;
     }
 
     private boolean repeatsEvery(int start, int end, int period) {
