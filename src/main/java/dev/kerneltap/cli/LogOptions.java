@@ -17,7 +17,9 @@ import dev.kerneltap.log.internals.PassedOver;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -109,11 +111,18 @@ final class LogOptions {
     private Totals read(CommandSpec spec, Function<NamedLog, CallReceiver> receivers, boolean callsOnly)
             throws IOException {
         PassedOver passedOver = new PassedOver();
-        List<LogFile> files = files(passedOver);
+        List<LogFile> files = new ArrayList<>(files(passedOver));
         Prefixes prefixes = prefixes();
+        IdentityHashMap<LogFile, Long> sizes = new IdentityHashMap<>();
         long size = 0;
         for (LogFile file : files) {
-            size += file.size();
+            long bytes = file.size();
+            sizes.put(file, bytes);
+            size += bytes;
+        }
+        if (!callsOnly) {
+            // A server's own log is the small one. With that read, graphs are learnt while the others still are.
+            files.sort(Comparator.comparing(sizes::get));
         }
         PrintWriter err = spec.commandLine().getErr();
         DamageLog damage = new DamageLog(err);

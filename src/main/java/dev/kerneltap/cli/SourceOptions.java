@@ -131,8 +131,8 @@ final class SourceOptions {
     private Counts fromFiles(CommandSpec spec, Periods periods, boolean withLogged) throws IOException {
         Catalog catalog = traces.catalog(spec);
         Matcher matcher = new Matcher(catalog, matching.settings());
-        FileCounts counts = new FileCounts(periods, withLogged);
+        FileCounts counts = new FileCounts(periods, catalog, matcher, withLogged);
         Totals totals = logs.read(spec, labels.labels(), counts::log);
-        return counts.finish(totals, catalog, matcher);
+        return counts.finish(totals);
     }
 }

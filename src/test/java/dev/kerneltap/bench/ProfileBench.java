@@ -5,9 +5,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.file.PathUtils;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine;
 
 /** {@code profile} against {@code convert} on one server's logs, as whole processes, in turn. */
 @Command(name = "src/bench/run profile", description = "Times profile against convert on one server's logs.")
@@ -43,11 +43,25 @@ public final class ProfileBench implements Callable<Integer> {
             for (int run = 0; run < runs; run++) {
                 convert.add(setup.convert(logs, traces).seconds());
                 Timed timed = Timed.run(
-                        scratch, "env", "KERNELTAP_JAVA_OPTS=-Xmx256m", Setup.LAUNCHER, "profile", "--format", "jsonl",
-                        "--log-file", logs, "--trace-dir", traces);
+                        scratch,
+                        "env",
+                        "KERNELTAP_JAVA_OPTS=-Xmx256m",
+                        Setup.LAUNCHER,
+                        "profile",
+                        "--format",
+                        "jsonl",
+                        "--log-file",
+                        logs,
+                        "--trace-dir",
+                        traces);
                 profile.add(timed.seconds());
                 memory.add(timed.mebibytes());
-                Files.write(rows, timed.output().lines().filter(line -> line.startsWith("{")).toList());
+                Files.write(
+                        rows,
+                        timed.output()
+                                .lines()
+                                .filter(line -> line.startsWith("{"))
+                                .toList());
                 Timed.run(scratch, "sh", "-c", score, "score", rows);
             }
             System.out.printf(

@@ -1,12 +1,10 @@
 package dev.kerneltap.faults;
 
-import java.time.Duration;
-import java.util.stream.Stream;
-import dev.kerneltap.cli.ToolRun;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.kerneltap.cli.ToolRun;
 import dev.kerneltap.log.Chunk;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.TopicNames;
@@ -15,8 +13,10 @@ import dev.kerneltap.testing.LoggedCase;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.examples.Expander;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
@@ -83,8 +83,11 @@ class ReleasedFolderIT {
 
     /** What the release counted has no server, and the rest has. No call is in both. */
     private static void assertTheProfileHasBothHalves(int port, Path truth) {
-        ToolRun live = ToolRun.of("profile", "--bootstrap-server", "127.0.0.1:" + port, "--by=server", "--format=jsonl");
-        long whole = calls(ToolRun.of("profile", "--log-file", truth, "--format=jsonl").out().lines());
+        ToolRun live =
+                ToolRun.of("profile", "--bootstrap-server", "127.0.0.1:" + port, "--by=server", "--format=jsonl");
+        long whole = calls(ToolRun.of("profile", "--log-file", truth, "--format=jsonl")
+                .out()
+                .lines());
 
         assertThat(calls(live.out().lines())).isEqualTo(whole);
         assertThat(live.out().lines().filter(row -> row.contains("\"server\": null")))
@@ -94,7 +97,8 @@ class ReleasedFolderIT {
     }
 
     private static long calls(Stream<String> rows) {
-        return rows.mapToLong(row -> Long.parseLong(row.replaceAll(".*\"calls\": (\\d+).*", "$1"))).sum();
+        return rows.mapToLong(row -> Long.parseLong(row.replaceAll(".*\"calls\": (\\d+).*", "$1")))
+                .sum();
     }
 
     private static void sendTheRest(Cluster cluster, String log) {

@@ -32,7 +32,8 @@ public final class Profiles {
     }
 
     public static Profile of(Map<String, ? extends CharSequence> logs, Query query, Catalog catalog) {
-        FileCounts counts = new FileCounts(query.periods(), false);
+        Matcher matcher = new Matcher(catalog, MatchSettings.defaults());
+        FileCounts counts = new FileCounts(query.periods(), catalog, matcher, false);
         logs.forEach((name, text) -> {
             String path = name.startsWith("/") ? name : "/logs/a/" + name;
             LineDecoder lines = new LineDecoder(Prefixes.KNOWN, new Assembler(counts.log(path, Map.of())));
@@ -40,9 +41,7 @@ public final class Profiles {
             lines.feed(bytes, 0, bytes.length);
             lines.end();
         });
-        return counts.finish(Totals.NONE, catalog, new Matcher(catalog, MatchSettings.defaults()))
-                .profile()
-                .select(query);
+        return counts.finish(Totals.NONE).profile().select(query);
     }
 
     /** All that a profile says but for where its logs were, in a form that can be compared. */

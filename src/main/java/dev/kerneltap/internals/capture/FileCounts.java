@@ -9,7 +9,6 @@ import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.internals.profile.HeapFold;
 import dev.kerneltap.internals.profile.Kernel;
 import dev.kerneltap.internals.profile.Profile;
-import dev.kerneltap.internals.profile.ServerBook;
 import dev.kerneltap.internals.serving.LogObserver;
 import dev.kerneltap.internals.serving.Periods;
 import dev.kerneltap.log.Damage;
@@ -25,14 +24,18 @@ import org.jspecify.annotations.Nullable;
 /** Counts log files, by the observers and the fold that the topology runs. */
 public final class FileCounts {
     private final Periods periods;
+    private final Catalog catalog;
+    private final Matcher matcher;
     private final HeapFold fold;
     private final @Nullable Map<Signature, long[]> logged;
     private int logs;
 
     /** {@code withLogged} asks for {@link Counts#logged} too. */
-    public FileCounts(Periods periods, boolean withLogged) {
+    public FileCounts(Periods periods, Catalog catalog, Matcher matcher, boolean withLogged) {
+        this.catalog = catalog;
+        this.matcher = matcher;
         this.periods = periods;
-        this.fold = new HeapFold(periods, ServerBook.EXACT_CALLS);
+        this.fold = new HeapFold(periods, matcher);
         this.logged = withLogged ? new HashMap<>() : null;
     }
 
@@ -79,8 +82,8 @@ public final class FileCounts {
         };
     }
 
-    public Counts finish(Totals totals, Catalog catalog, Matcher matcher) {
-        Profile profile = fold.finish(catalog, matcher);
+    public Counts finish(Totals totals) {
+        Profile profile = fold.finish(catalog);
         if (logged == null) {
             return new Counts(profile, null);
         }

@@ -3,61 +3,137 @@ package dev.kerneltap.internals.profile;
 import dev.kerneltap.call.Call;
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.definition.Catalog;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.internals.serving.CallBatch;
+import dev.kerneltap.internals.serving.Fact;
+import dev.kerneltap.internals.serving.LogTime;
 import dev.kerneltap.internals.serving.Observation;
 import dev.kerneltap.internals.serving.Periods;
+import dev.kerneltap.internals.serving.ServerId;
 import dev.kerneltap.workload.Matcher;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
-/** Folds the observations of files into a profile, by the same books as the topology. */
+/**
+ * Folds the observations of files into a profile, by the same books as the topology. It does so on a thread of its own,
+ * which derives finished periods whenever it has nothing to file, so that little is left when the last log ends. The
+ * result does not depend on when that happens.
+ */
 public final class HeapFold implements Consumer<Observation> {
-    private final Shelf shelf = new HeapShelf();
-    private final Periods periods;
-    private final int exactCalls;
-    private final Map<String, ServerBook> books = new TreeMap<>();
+    private static final int WAITING = 64;
+    private static final Observation END = new Observation(ServerId.UNLABELLED, List.of(), true);
 
-    public HeapFold(Periods periods, int exactCalls) {
+    private final Periods periods;
+    private final Matcher matcher;
+    private final BlockingQueue<Observation> queue = new ArrayBlockingQueue<>(WAITING);
+    private final CompletableFuture<Derived> result = new CompletableFuture<>();
+
+    public HeapFold(Periods periods, Matcher matcher) {
         this.periods = periods;
-        this.exactCalls = exactCalls;
+        this.matcher = matcher;
+        Thread thread = new Thread(this::run, "kerneltap-fold");
+        thread.setDaemon(true);
+        thread.setUncaughtExceptionHandler((dead, thrown) -> {
+            result.completeExceptionally(thrown);
+            // The reader may be waiting for room, and adds at most one more before it sees the failure.
+            queue.clear();
+        });
+        thread.start();
     }
 
     @Override
     public void accept(Observation observation) {
-        books.computeIfAbsent(observation.server().key(), key -> new ServerBook(shelf, key, periods, exactCalls))
-                .add(observation, 0);
+        try {
+            if (!result.isDone()) {
+                queue.put(observation);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Failure.of("interrupted while counting", e);
+        }
     }
 
-    /** The profile of all that was accepted. It can be asked for once. */
-    public Profile finish(Catalog catalog, Matcher matcher) {
-        List<ServerState> servers = new ArrayList<>();
-        List<PeriodCounts> counted = new ArrayList<>();
-        Map<String, Kernel> kernels = new HashMap<>();
-        ProfileReceiver out = new ProfileReceiver() {
-            @Override
-            public void call(String server, String id, Signature signature) {
-                if (!kernels.containsKey(id)) {
-                    Call call = signature.call();
-                    kernels.put(id, new Kernel(id, call, matcher.match(call)));
+    /** The profile of all that was accepted. {@code catalog} is the matcher's. */
+    public Profile finish(Catalog catalog) {
+        accept(END);
+        try {
+            Derived derived = result.join();
+            return Profile.of(derived.servers.values(), derived.counted.values(), derived.kernels, catalog, matcher);
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException thrown ? thrown : e;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // END is a marker.
+    private void run() {
+        Shelf shelf = new HeapShelf();
+        Map<String, ServerBook> books = new TreeMap<>();
+        Derived derived = new Derived();
+        long period = LogTime.NONE;
+        // Settling gives vLLM's lines their year for good, so it waits until all API logs have had their say.
+        Set<ServerBook> yearless = new HashSet<>();
+        for (Observation observation = next(); observation != END; observation = next()) {
+            ServerBook book = books.computeIfAbsent(
+                    observation.server().key(), key -> new ServerBook(shelf, key, periods, ServerBook.EXACT_CALLS));
+            book.add(observation, 0);
+            long before = period;
+            for (Fact fact : observation.facts()) {
+                period = fact instanceof CallBatch ? periods.start(fact.time()) : period;
+                if (LogTime.isYearless(fact.time())) {
+                    yearless.add(book);
                 }
             }
-
-            @Override
-            public void period(PeriodCounts counts) {
-                counted.add(counts);
+            if (before != LogTime.NONE && period > before && queue.isEmpty() && !yearless.contains(book)) {
+                book.settle(queue::isEmpty, derived);
             }
-
-            @Override
-            public void server(ServerState state) {
-                servers.add(state);
-            }
-        };
-        for (ServerBook book : books.values()) {
-            book.settle(() -> true, out);
         }
-        return Profile.of(servers, counted, kernels, catalog, matcher);
+        for (ServerBook book : books.values()) {
+            book.settle(() -> true, derived);
+        }
+        result.complete(derived);
+    }
+
+    private Observation next() {
+        try {
+            return queue.take();
+        } catch (InterruptedException e) {
+            throw Failure.of("interrupted while counting", e);
+        }
+    }
+
+    private final class Derived implements ProfileReceiver {
+        final Map<String, ServerState> servers = new HashMap<>();
+        final Map<String, PeriodCounts> counted = new HashMap<>();
+        final Map<String, Kernel> kernels = new HashMap<>();
+
+        @Override
+        public void call(String server, String id, Signature signature) {
+            if (!kernels.containsKey(id)) {
+                Call call = signature.call();
+                kernels.put(id, new Kernel(id, call, matcher.match(call)));
+            }
+        }
+
+        @Override
+        public void period(PeriodCounts counts) {
+            counted.put(counts.server() + " " + counts.start(), counts);
+        }
+
+        @Override
+        public void server(ServerState state) {
+            servers.put(state.id().key(), state);
+        }
     }
 }

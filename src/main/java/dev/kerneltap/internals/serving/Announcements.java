@@ -149,7 +149,8 @@ final class Announcements {
     }
 
     private static boolean isReadyLine(String text) {
-        return text.startsWith(VllmLog.READY) || (text.startsWith(SglangLog.READY) && text.contains("chunked_prefill_size"));
+        return text.startsWith(VllmLog.READY)
+                || (text.startsWith(SglangLog.READY) && text.contains("chunked_prefill_size"));
     }
 
     private void begin(@Nullable Life next, ServerMessage message) {

@@ -165,7 +165,10 @@ public final class LogObserver implements CallReceiver {
 
     public void save(StateWriter out) {
         Labels.save(labels, out.writeString(path));
-        out.writeLong(takenOrdinal).writeLong(takenLine).writeLong(takenMessages).writeLong(servers.size());
+        out.writeLong(takenOrdinal)
+                .writeLong(takenLine)
+                .writeLong(takenMessages)
+                .writeLong(servers.size());
         servers.forEach((pod, server) -> server.save(out.writeString(pod)));
     }
 

@@ -48,8 +48,7 @@ public final class Remedies {
             "with --enable-lora vLLM captures several graphs of each size" + LOGGED_ONLY + EAGER + " (--enforce-eager)";
     static final String VLLM_DRAFTS =
             "vLLM's log does not say which graphs its draft model replays" + LOGGED_ONLY + EAGER + " (--enforce-eager)";
-    static final String OTHER_GRAPHS =
-            "it announces other graphs than one for each capture size" + LOGGED_ONLY + EAGER;
+    static final String OTHER_GRAPHS = "it announces other graphs than one for each capture size" + LOGGED_ONLY + EAGER;
     static final String API_SERVERS =
             "several API servers split its statistics" + LOGGED_ONLY + "start vLLM with --api-server-count 1";
     static final String DAMAGED_STARTUP = "calls of its start-up were lost or torn" + LOGGED_ONLY

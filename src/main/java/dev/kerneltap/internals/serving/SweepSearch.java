@@ -183,7 +183,9 @@ final class SweepSearch {
         for (int length = reach / passes; length > 0; length--) {
             int start = direction > 0 ? edge : edge - passes * length;
             int end = start + passes * length;
-            if (shapes[start] == shapes[end - length] && repeatsEvery(start, end, length) && isOfSize(start, length, size)) {
+            if (shapes[start] == shapes[end - length]
+                    && repeatsEvery(start, end, length)
+                    && isOfSize(start, length, size)) {
                 found.add(new Passes(start, length, repeats(start, length), end));
             }
         }

@@ -48,7 +48,9 @@ final class UnlabelledCalls {
         handed = true;
         ledger.forEachStored((signature, calls) -> {
             // A call that is cut short is counted by the profile if its log goes on, and otherwise not at all.
-            if (calls > 0 && !signature.isTruncated() && CallTraits.of(signature.call()).family() != CallTraits.Family.SETUP) {
+            if (calls > 0
+                    && !signature.isTruncated()
+                    && CallTraits.of(signature.call()).family() != CallTraits.Family.SETUP) {
                 batch.add(new CallBatch.LoggedCount(signature, calls, false));
                 bytes += signature.size();
             }
