@@ -17,7 +17,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** On text that SGLang's kernel logger wrote at level 5, with FlashInfer's logger inside it. 31337 is a user's token. */
+/**
+ * On text that the logging functions of SGLang 14a436907b43 wrote at level 5, run apart from SGLang, with FlashInfer's
+ * logger inside them. 31337 is a user's token.
+ */
 public class SglangKernelsTest {
     public static final String LOG = Template.resource(SglangKernelsTest.class, "sglang-kernels.log");
 

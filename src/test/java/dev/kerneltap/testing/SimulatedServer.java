@@ -62,7 +62,7 @@ public final class SimulatedServer {
         table = random.nextBoolean();
         oldWording = random.nextBoolean();
         speculative = !vllm && random.nextInt(3) == 0;
-        prefillGraphs = !oldWording && !speculative && random.nextBoolean();
+        prefillGraphs = !oldWording && random.nextBoolean();
         // Some run over New Year, and all over the end of a period.
         time = LogTime.seconds(LocalDateTime.of(2025, random.nextBoolean() ? 12 : 3, 31, 23, 58)) + random.nextInt(110);
         for (int lives = 1 + random.nextInt(2); lives > 0; lives--) {
@@ -175,6 +175,10 @@ public final class SimulatedServer {
             int padded = prefillGraphs ? holding(tokenSizes, prompt) : 0;
             boolean graph = padded > 0 && padded <= 2 * prompt;
             piecewise(prompt, graph ? padded : 0, "prefill");
+            if (speculative) {
+                run(List.of("top_k_sampling_from_probs[" + requests + ", 1000]"), 0);
+                run(pass(prompt, "prefill", 1), 0);
+            }
             int rounded = prompt + random.nextInt(requests * (pageSize - 1) + 1);
             say("Prefill batch, #new-seq: " + requests + ", #new-token: " + rounded + ", #cached-token: 0, cuda graph: "
                     + (graph ? "True" : "False") + ", input throughput (token/s): 1.0");

@@ -27,19 +27,26 @@ final class PrefillSizes {
         int recent = 0;
         int next = 0;
         for (PrefillLine line : lines) {
+            if (!line.inGraph()) {
+                steps.add(new SizedStep(line, line.tokens(), true));
+                continue;
+            }
             long fewest = Math.max(1, line.tokens() - (long) line.sequences() * (pageSize - 1));
+            long most = Math.min(line.tokens(), sweep.sizes().get(sweep.sizes().size() - 1));
             while (recent < attention.size() && attention.get(recent).time() < line.time() - SECONDS_APART) {
                 recent++;
             }
-            int found = firstFit(attention, Math.max(recent, next), line, fewest);
+            int found = firstFit(attention, Math.max(recent, next), line, fewest, most);
             boolean sure = found >= 0;
             if (sure) {
                 next = found + 1;
             } else {
                 // Equal steps with no sampling between them look like one, so this one may be any that is near.
-                found = firstFit(attention, recent, line, fewest);
+                found = firstFit(attention, recent, line, fewest, most);
                 sure = found >= 0;
-                for (int other = found; sure && other >= 0; other = firstFit(attention, other + 1, line, fewest)) {
+                for (int other = found;
+                        sure && other >= 0;
+                        other = firstFit(attention, other + 1, line, fewest, most)) {
                     sure = sweep.padded(attention.get(other).tokens())
                             == sweep.padded(attention.get(found).tokens());
                 }
@@ -50,9 +57,9 @@ final class PrefillSizes {
         return steps;
     }
 
-    private static int firstFit(List<Attended> attention, int from, PrefillLine line, long fewest) {
+    private static int firstFit(List<Attended> attention, int from, PrefillLine line, long fewest, long most) {
         for (int i = from; i < attention.size() && attention.get(i).time() <= line.time() + SECONDS_APART; i++) {
-            if (attention.get(i).tokens() >= fewest && attention.get(i).tokens() <= line.tokens()) {
+            if (attention.get(i).tokens() >= fewest && attention.get(i).tokens() <= most) {
                 return i;
             }
         }

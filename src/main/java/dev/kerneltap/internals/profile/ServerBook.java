@@ -260,7 +260,8 @@ public final class ServerBook {
      */
     public boolean expire(long cutoff, LongConsumer expired) {
         NavigableSet<Long> left = new TreeSet<>();
-        touched.all("").forEach((name, value) -> {
+        SortedMap<String, StateReader> all = touched.all("");
+        all.forEach((name, value) -> {
             if (value.readLong() >= cutoff) {
                 left.add(Drawer.number(name));
             } else {
@@ -271,6 +272,10 @@ public final class ServerBook {
             }
         });
         boolean gone = left.isEmpty() && cover.heardAt < cutoff;
+        if (!gone && left.size() == all.size()) {
+            // A life with no period may be waiting for its other logs.
+            return false;
+        }
         NavigableMap<Long, LifeSpan> spans = timeline().spans();
         for (LifeSpan span : spans.values()) {
             Long next = spans.higherKey(span.begin());

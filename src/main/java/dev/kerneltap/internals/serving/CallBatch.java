@@ -10,7 +10,7 @@ import java.util.List;
  * Kernel calls that one process logged within one period, start-up included. Batches add up.
  *
  * @param first the second of its first call, or at most {@link LogTime#NONE} if the calls have no times
- * @param prefills the steps that ran attention other than decode's, in order
+ * @param prefills the steps that logged attention other than decode's without the calls around it, in order
  */
 public record CallBatch(String worker, long first, long last, List<LoggedCount> counts, List<Attended> prefills)
         implements Fact {

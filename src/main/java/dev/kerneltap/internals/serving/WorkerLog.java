@@ -54,6 +54,9 @@ final class WorkerLog {
 
     private long attendedAt;
 
+    /** The tokens of the last call if a graph would have held it, so that attention on as many is an eager step's; or -1. */
+    private long eagerTokens = -1;
+
     /** The size and the length of the run of calls under way, the length of the one before, and how many were alike. */
     private long runTokens;
 
@@ -106,6 +109,9 @@ final class WorkerLog {
         } else if (family == Family.ATTENTION && known.traits.phase() != CallPhase.DECODE) {
             attend(known.traits.tokens(), time);
         }
+        if (family != Family.BESIDE_ATTENTION) {
+            eagerTokens = family == Family.OTHER ? known.traits.tokens() : -1;
+        }
         if (family != Family.SETUP) {
             known.calls++;
             first = Math.min(first, time);
@@ -128,7 +134,7 @@ final class WorkerLog {
     }
 
     private void attend(long tokens, long time) {
-        if (tokens != attending || time > attendedAt + 1) {
+        if (tokens != eagerTokens && (tokens != attending || time > attendedAt + 1)) {
             prefills.add(new CallBatch.Attended(time, tokens));
             bytes += 8;
         }
@@ -220,6 +226,7 @@ final class WorkerLog {
                 .writeLong(segments)
                 .writeLong(attending)
                 .writeLong(attendedAt);
+        state.writeLong(eagerTokens);
         state.writeLong(runTokens).writeLong(runLength).writeLong(lengthBefore).writeLong(equalRuns);
     }
 
@@ -239,6 +246,7 @@ final class WorkerLog {
         log.segments = in.readInt();
         log.attending = in.readLong();
         log.attendedAt = in.readLong();
+        log.eagerTokens = in.readLong();
         log.runTokens = in.readLong();
         log.runLength = in.readLong();
         log.lengthBefore = in.readLong();
