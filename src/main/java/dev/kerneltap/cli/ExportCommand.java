@@ -113,6 +113,7 @@ final class ExportCommand implements Callable<Integer> {
         Profile selected = QueryOptions.select(all, query, spec);
         requireTraffic(all, selected, query);
         Exporter exporter = new Exporter(options, warnings);
+        exporter.requireAnyName(selected);
         boolean exported = by == null && export(exporter, selected, model, outputDir);
         if (by != null) {
             for (Map.Entry<String, String> group :

@@ -11,6 +11,7 @@ import dev.kerneltap.internals.cost.CostModel;
 import dev.kerneltap.internals.io.ReplacedFile;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileNotes;
+import dev.kerneltap.internals.profile.ProfileRow;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.report.Words;
 import dev.kerneltap.workload.Matcher;
@@ -35,6 +36,17 @@ public final class Exporter {
         this.warnings = warnings;
     }
 
+    /** Fails with the names that there are, if the options let none of them through. */
+    public void requireAnyName(Profile profile) {
+        if (options.only().isEmpty()) {
+            return;
+        }
+        List<String> names = profile.rows(null).stream().map(ProfileRow::name).distinct().sorted().toList();
+        if (names.stream().noneMatch(options.names())) {
+            throw Failure.usage(Printable.of("--only " + String.join(", ", options.only()) + " fits none of: " + String.join(", ", names)));
+        }
+    }
+
     /** Logged calls alone, with nothing to tell start-up from traffic. */
     public ExportResult write(Capture capture, Path folder) {
         return write(Traffic.of(capture), capture.catalog(), capture.matcher(), folder);
@@ -54,7 +66,8 @@ public final class Exporter {
     }
 
     ExportResult write(List<Traffic> all, Catalog catalog, Matcher matcher, @Nullable Path folder) {
-        List<Traffic> traffic = selected(all, matcher);
+        Predicate<String> wanted = options.names();
+        List<Traffic> traffic = all.stream().filter(row -> wanted.test(name(row, matcher))).toList();
         LeftOut leftOut = new LeftOut();
         List<Variant> variants = new Variants(catalog, matcher, options, leftOut).of(traffic);
         List<Gap> gaps = List.of();
@@ -84,21 +97,6 @@ public final class Exporter {
         } catch (IOException e) {
             throw Dataset.cannotWrite(Objects.requireNonNull(folder), e);
         }
-    }
-
-    private List<Traffic> selected(List<Traffic> all, Matcher matcher) {
-        Predicate<String> wanted = options.names();
-        List<Traffic> selected =
-                all.stream().filter(row -> wanted.test(name(row, matcher))).toList();
-        if (selected.isEmpty() && !all.isEmpty()) {
-            throw Failure.usage("--only " + String.join(", ", options.only()) + " fits none of: "
-                    + all.stream()
-                            .map(row -> name(row, matcher))
-                            .distinct()
-                            .sorted()
-                            .collect(Collectors.joining(", ")));
-        }
-        return selected;
     }
 
     private static List<Gap> gaps(Gaps against, List<Variant> variants, LeftOut leftOut) {

@@ -67,12 +67,13 @@ final class Selection {
     void choose(int places, IntPredicate fits) {
         List<Integer> first = List.of(greatest(this::calls), greatest(i -> calls(i) * size(points[i])));
         int left = places;
+        if (places >= untried().count()) {
+            // All get a place, so there is nothing to compare.
+            untried().boxed().sorted(Comparator.comparingDouble(i -> -calls(i))).forEach(i -> offer(i, fits));
+        }
         while (left > 0 && untried().findAny().isPresent()) {
             for (int next : shortlist(first)) {
-                tried[next] = true;
-                unfit[next] = !fits.test(next);
-                if (!unfit[next]) {
-                    take(next);
+                if (offer(next, fits)) {
                     left--;
                     break;
                 }
@@ -89,6 +90,15 @@ final class Selection {
             }
         }
         return weights;
+    }
+
+    private boolean offer(int candidate, IntPredicate fits) {
+        tried[candidate] = true;
+        unfit[candidate] = !fits.test(candidate);
+        if (!unfit[candidate]) {
+            take(candidate);
+        }
+        return !unfit[candidate];
     }
 
     /** The best first. */

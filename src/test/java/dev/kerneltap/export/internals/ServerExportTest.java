@@ -66,6 +66,14 @@ class ServerExportTest {
     }
 
     @Test
+    void aValueThatHasNoneOfTheNamesStopsNoOther() throws IOException {
+        ToolRun run = run("export", SERVER, "--output-dir", folder, "--by", "phase", "--only", "gqa_ragged*");
+
+        assertThat(run.status()).isZero();
+        assertThat(new Exported(folder.resolve("prefill")).names()).hasSize(1);
+    }
+
+    @Test
     void saysWhenThereIsNoTrafficOrCountsAreIncomplete() {
         assertThat(run("export", SERVER, "--dry-run", "--until", "2020-01-01"))
                 .matches(run -> run.status() == 1 && run.err().contains("no call is in the selection"));
