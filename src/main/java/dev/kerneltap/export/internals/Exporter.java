@@ -41,9 +41,14 @@ public final class Exporter {
         if (options.only().isEmpty()) {
             return;
         }
-        List<String> names = profile.rows(null).stream().map(ProfileRow::name).distinct().sorted().toList();
+        List<String> names = profile.rows(null).stream()
+                .map(ProfileRow::name)
+                .distinct()
+                .sorted()
+                .toList();
         if (names.stream().noneMatch(options.names())) {
-            throw Failure.usage(Printable.of("--only " + String.join(", ", options.only()) + " fits none of: " + String.join(", ", names)));
+            throw Failure.usage(Printable.of(
+                    "--only " + String.join(", ", options.only()) + " fits none of: " + String.join(", ", names)));
         }
     }
 
@@ -67,7 +72,8 @@ public final class Exporter {
 
     ExportResult write(List<Traffic> all, Catalog catalog, Matcher matcher, @Nullable Path folder) {
         Predicate<String> wanted = options.names();
-        List<Traffic> traffic = all.stream().filter(row -> wanted.test(name(row, matcher))).toList();
+        List<Traffic> traffic =
+                all.stream().filter(row -> wanted.test(name(row, matcher))).toList();
         LeftOut leftOut = new LeftOut();
         List<Variant> variants = new Variants(catalog, matcher, options, leftOut).of(traffic);
         List<Gap> gaps = List.of();

@@ -29,7 +29,7 @@ record ServersView(List<Card> cards) {
         return new ServersView(servers.stream()
                 .map(server -> new Card(
                         server,
-                        "server-" + server.state().id().key(),
+                        "server-" + server.name(),
                         Words.count(server.calls(), "call"),
                         servers.size() <= FEW || !server.reasons().isEmpty(),
                         targets == null || server.label() == null ? null : targets.apply(server.label())))

@@ -82,6 +82,8 @@ public record ProfiledReport(Report logged, Ranking ranking) {
         members.put(
                 "servers",
                 profile().servers().entrySet().stream()
+                        .sorted(Comparator.comparing(
+                                server -> String.valueOf(profile().serverName(server.getKey()))))
                         .map(server -> server(server.getKey(), server.getValue()))
                         .toList());
         members.put("incomplete", ProfileNotes.gaps(profile()));
