@@ -34,6 +34,7 @@ const drawCharts = (() => {
     const inRankOrder = (plot) => plot.root.querySelectorAll(".u-series").forEach((row, i) => (row.style.order = -i));
     const options = {
       height: 190,
+      padding: [12, 40, 0, 0],
       tzDate: (time) => uPlot.tzDate(new Date(time * 1000), "Etc/UTC"),
       scales: { x: { range: [chart.start, end] }, y: fromZero },
       axes: [

@@ -5,6 +5,7 @@
   const byId = (id) => document.getElementById(id);
   let pending = null;
   let version = null;
+  let restUntil = 0;
 
   // Swaps in the new parts, and carries over what the user did to the old ones.
   function show(text, parts) {
@@ -31,6 +32,7 @@
 
   async function load(address, following) {
     pending?.abort();
+    const began = performance.now();
     const request = (pending = new AbortController());
     document.body.setAttribute("aria-busy", !following);
     try {
@@ -51,6 +53,8 @@
       version = null;
     }
     pending = null;
+    // A view that is slow to make is asked for less often, so that an open tab cannot keep the server busy.
+    restUntil = performance.now() + 4 * (performance.now() - began);
     document.body.setAttribute("aria-busy", false);
   }
 
@@ -97,6 +101,7 @@
   addEventListener("popstate", () => load(location.href, false));
   setInterval(() => {
     const selecting = document.querySelector(".chart:active") || !getSelection().isCollapsed;
-    if (byId("follow")?.checked && !pending && !document.hidden && !selecting) load(location.href, true);
+    const idle = !pending && performance.now() >= restUntil;
+    if (byId("follow")?.checked && idle && !document.hidden && !selecting) load(location.href, true);
   }, FOLLOW_MILLIS);
 })();

@@ -55,7 +55,7 @@ public record Comparison(Total before, Total after, List<Change> changes, List<S
                     untimed == side.kernels.size()
                             ? "no kernel has a time " + which + ", so only calls and sizes are compared; give --gpu"
                             : "shares of time " + which + " leave out " + untimed + " of " + side.kernels.size()
-                                    + " kernels, which have no cost");
+                                    + " kernels, some of whose calls have no time");
         }
         return caveats;
     }

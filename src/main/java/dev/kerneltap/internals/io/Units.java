@@ -12,7 +12,8 @@ public final class Units {
 
     private static final MathContext THREE_DIGITS = new MathContext(3);
     private static final List<String> PREFIXES = List.of("", "k", "M", "G", "T", "P", "E");
-    private static final int HOUR = 3600;
+    private static final int MINUTE = 60;
+    private static final int HOUR = 60 * MINUTE;
 
     private Units() {}
 
@@ -22,6 +23,9 @@ public final class Units {
         }
         if (seconds >= HOUR) {
             return digits(seconds / HOUR) + " h";
+        }
+        if (seconds >= 10 * MINUTE) {
+            return digits(seconds / MINUTE) + " min";
         }
         if (seconds >= 1 || seconds == 0) {
             return digits(seconds) + " s";

@@ -87,7 +87,7 @@ public final class ProfileTable {
         }
         List<PricedRow> leading = kernel.leading();
         for (PricedRow priced : leading.subList(0, Math.min(SHAPES, leading.size()))) {
-            under("%6s %s".formatted(Units.percent(kernel.share(priced)), RankedKernel.sizes(priced.row())));
+            under("%6s %s".formatted(Units.percent(kernel.share(priced)), kernel.sizes(priced.row())));
         }
         if (leading.size() > SHAPES) {
             under("       " + Words.number(leading.size()) + " of its "

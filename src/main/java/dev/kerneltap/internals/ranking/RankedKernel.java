@@ -68,11 +68,12 @@ public record RankedKernel(@Nullable String group, String name, boolean matched,
         return leading;
     }
 
-    /** What tells a row from the others, on one line: its sizes but for those of buffers, and its context. */
-    public static String sizes(ProfileRow row) {
+    /** What tells a row from its others, on one line: the axes that differ, but for those of buffers, and its context. */
+    public String sizes(ProfileRow row) {
         StringJoiner text = new StringJoiner(" ").setEmptyValue(row.sizes());
         for (Workload.Axis axis : row.axes()) {
-            if (!Capacities.has(axis.name())) {
+            if (!Capacities.has(axis.name())
+                    && rows.stream().anyMatch(other -> !other.row().axes().contains(axis))) {
                 text.add(axis.name() + "=" + axis.size());
             }
         }

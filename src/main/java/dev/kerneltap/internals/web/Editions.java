@@ -5,8 +5,12 @@ import dev.kerneltap.internals.profile.Profile;
 
 /** Where the page gets its profile. Any thread may ask. */
 public interface Editions extends AutoCloseable {
-    /** Returns soon, with an older edition if the newest is not to be had. */
-    Edition latest();
+    /**
+     * Returns soon, with an older edition if the newest is not to be had.
+     *
+     * @param hurried whether a user is waiting, for whom one that is a few seconds old will do
+     */
+    Edition latest(boolean hurried);
 
     /** What was rejected or skipped. It can be slow to find, so only the view that shows it asks. */
     Totals totals();
@@ -20,7 +24,7 @@ public interface Editions extends AutoCloseable {
     static Editions fixed(Profile profile, Totals totals) {
         return new Editions() {
             @Override
-            public Edition latest() {
+            public Edition latest(boolean hurried) {
                 return new Edition(0, profile, null);
             }
 

@@ -50,7 +50,7 @@ public final class LiveEditions implements Editions {
     }
 
     @Override
-    public Edition latest() {
+    public Edition latest(boolean hurried) {
         Future<?> awaited;
         boolean stale;
         synchronized (this) {
@@ -62,7 +62,8 @@ public final class LiveEditions implements Editions {
             awaited = reading;
         }
         try {
-            awaited.get((stale ? STALE.dividedBy(2) : WAIT).toMillis(), TimeUnit.MILLISECONDS);
+            Duration patience = stale ? STALE.dividedBy(2) : hurried ? Duration.ZERO : WAIT;
+            awaited.get(patience.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException slow) {
             // The read goes on, and a later request has its result.
         } catch (InterruptedException closing) {

@@ -90,7 +90,7 @@ record Overview(
 
     private static String shapes(RankedKernel kernel) {
         PricedRow first = kernel.rows().get(0);
-        String sizes = RankedKernel.sizes(first.row());
+        String sizes = kernel.sizes(first.row());
         if (kernel.rows().size() == 1) {
             return sizes;
         }

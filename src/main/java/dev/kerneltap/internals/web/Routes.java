@@ -72,7 +72,7 @@ public final class Routes {
     }
 
     private Answer view(View view, Address address, @Nullable String held) {
-        Edition edition = editions.latest();
+        Edition edition = editions.latest(held == null);
         // An age such as 2h selects other periods as time passes, though the profile stays the same.
         long minute = clock.instant().getEpochSecond() / MINUTE;
         String tag = "\"" + run + "-" + edition.number() + "-" + minute + "\"";
@@ -106,7 +106,7 @@ public final class Routes {
 
     /** Rows have no place for a notice, so a script gets none that may be out of date. */
     private Selector current() {
-        Edition edition = editions.latest();
+        Edition edition = editions.latest(false);
         if (edition.profile() == null || edition.trouble() != null) {
             throw Failure.of(
                     Objects.requireNonNullElse(edition.trouble(), "the capture is still being read; ask again"));

@@ -128,7 +128,7 @@ public final class Browser implements AutoCloseable {
     }
 
     /** Keeps a picture in {@code target/screenshots}, for people to look at. */
-    void shoot(String name) throws IOException {
+    public void shoot(String name) throws IOException {
         Path folder = Files.createDirectories(Path.of("target/screenshots"));
         Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
     }

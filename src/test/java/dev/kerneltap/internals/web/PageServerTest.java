@@ -12,6 +12,7 @@ import dev.kerneltap.testing.Endpoint;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.Profiles;
 import dev.kerneltap.testing.SmallFleet;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -136,6 +137,33 @@ class PageServerTest {
 
         assertThat(ask("Host: localhost\r\nIf-None-Match: " + tag)).startsWith("HTTP/1.1 304");
         assertThat(ask("Host: localhost\r\nIf-None-Match: \"older\"")).startsWith("HTTP/1.1 200");
+    }
+
+    @Test
+    void aCaptureThatCannotBeReadIsSaidSoAndGivesScriptsNoRows() throws IOException {
+        Editions cutOff = new Editions() {
+            @Override
+            public Edition latest(boolean hurried) {
+                return new Edition(1, null, "the brokers are gone");
+            }
+
+            @Override
+            public Totals totals() {
+                return Totals.NONE;
+            }
+
+            @Override
+            public boolean isLive() {
+                return true;
+            }
+        };
+        Routes routes = new Routes(cutOff, CostModel.builtIn(), Clock.systemUTC());
+        ByteArrayOutputStream view = new ByteArrayOutputStream();
+
+        routes.answer("/", null, null).body().writeTo(view);
+
+        assertThat(view.toString(UTF_8)).contains("The capture cannot be read: the brokers are gone");
+        assertThat(routes.answer("/api/profile", null, null).status()).isEqualTo(503);
     }
 
     /** Java's client does not let a caller name the host. */

@@ -1,0 +1,131 @@
+package dev.kerneltap.bench;
+
+import dev.kerneltap.definition.Catalog;
+import dev.kerneltap.definition.Definition;
+import dev.kerneltap.definition.InvalidDefinitionException;
+import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.event.internals.ProfileKey;
+import dev.kerneltap.event.internals.ProfileMapping;
+import dev.kerneltap.internals.io.Folders;
+import dev.kerneltap.internals.io.SavedText;
+import dev.kerneltap.internals.profile.CallCount;
+import dev.kerneltap.internals.profile.KvContext;
+import dev.kerneltap.internals.profile.PeriodCounts;
+import dev.kerneltap.internals.profile.Profile;
+import dev.kerneltap.internals.profile.Query;
+import dev.kerneltap.internals.profile.ServerState;
+import dev.kerneltap.internals.profile.Slice;
+import dev.kerneltap.internals.serving.Labels;
+import dev.kerneltap.internals.serving.LogTime;
+import dev.kerneltap.internals.serving.Periods;
+import dev.kerneltap.internals.serving.ServerId;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.testing.Profiles;
+import dev.kerneltap.testing.SmallFleet;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/**
+ * Fills {@code profile} as a week of a fleet would. In each period every server runs the calls of one of the sample
+ * server's periods on one rank, scaled by the time of day and by chance.
+ */
+final class SimulatedWeek {
+    static final int SERVERS = 50;
+    static final LocalDateTime END = LocalDateTime.of(2026, 5, 11, 0, 0);
+
+    private static final int PERIODS_A_DAY = 86_400 / Periods.SECONDS;
+    private static final int PERIODS = 7 * PERIODS_A_DAY;
+
+    /** What was written, against which answers are checked. */
+    long calls;
+
+    long counts;
+
+    private final Profile sample;
+    private final Random random = new Random(1);
+
+    SimulatedWeek() throws IOException, InvalidDefinitionException {
+        Map<String, String> logs = new HashMap<>();
+        for (Path log : Folders.list(SmallFleet.SAMPLE, any -> true)) {
+            logs.put(log.toString(), SavedText.read(log));
+        }
+        List<Definition> definitions = new ArrayList<>();
+        for (Path file : Folders.list(SmallFleet.DEFINITIONS, any -> true)) {
+            definitions.add(Definition.parse(Files.readAllBytes(file)));
+        }
+        sample = Profiles.of(logs, Query.ALL.with(Labels.RANK, "0"), Catalog.of(definitions));
+    }
+
+    static String name(int server) {
+        return "pod-%02d".formatted(server);
+    }
+
+    void publish(Cluster cluster) {
+        EventEncoder encoder = cluster.encoder();
+        String topic = cluster.names().of(EventTopic.PROFILE);
+        try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(cluster.producer())) {
+            for (int server = 0; server < SERVERS; server++) {
+                publish(new ServerId(name(server), "", ""), encoder, (key, value) -> {
+                    var unused = producer.send(new ProducerRecord<>(topic, key.bytes(), value));
+                });
+            }
+        }
+    }
+
+    private void publish(ServerId id, EventEncoder encoder, BiConsumer<ProfileKey, byte[]> out) {
+        ServerState like = sample.servers().values().iterator().next();
+        long end = LogTime.seconds(END);
+        ServerState state = new ServerState(id, like.labels(), "", like.sweeps(), null, 1, 1, 1, end - 1, end - 1);
+        out.accept(
+                new ProfileKey(id.key(), ProfileKey.STATE, ""),
+                encoder.encode(EventTopic.PROFILE, ProfileMapping.toAvro(state)));
+        sample.kernels()
+                .forEach((call, kernel) -> out.accept(
+                        new ProfileKey(id.key(), ProfileKey.CALL, call),
+                        encoder.profiledCall(id.key(), call, kernel.call(), kernel.outcome())));
+        for (int index = 0; index < PERIODS; index++) {
+            long start = end - (long) (PERIODS - index) * Periods.SECONDS;
+            double load = 60 - 35 * Math.cos(2 * Math.PI * index / PERIODS_A_DAY);
+            PeriodCounts period = period(id.key(), start, Math.round(load * (0.5 + random.nextDouble())));
+            out.accept(
+                    ProfileKey.ofPeriod(id.key(), start, 0),
+                    encoder.encode(
+                            EventTopic.PROFILE, ProfileMapping.toAvro(period).get(0)));
+        }
+    }
+
+    private PeriodCounts period(String server, long start, long times) {
+        PeriodCounts like = sample.periods().get(random.nextInt(sample.periods().size()));
+        List<Slice> slices = new ArrayList<>();
+        for (Slice slice : like.slices()) {
+            slices.add(new Slice(
+                    slice.labels(),
+                    null,
+                    slice.counts().stream().map(count -> scaled(count, times)).toList()));
+        }
+        return new PeriodCounts(server, start, start + Periods.SECONDS, slices, like.steps());
+    }
+
+    private CallCount scaled(CallCount count, long times) {
+        counts++;
+        calls += times * count.calls();
+        KvContext context = count.context();
+        return new CallCount(
+                count.callId(),
+                times * count.logged(),
+                times * count.replayed(),
+                false,
+                new KvContext(times * context.calls(), times * context.tokens(), false));
+    }
+}
