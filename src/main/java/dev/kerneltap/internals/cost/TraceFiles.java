@@ -55,7 +55,8 @@ public final class TraceFiles {
             return;
         }
         JsonNode latency = evaluation.at("/performance/latency_ms");
-        if (!line.path("definition").isTextual() || !latency.isNumber() || latency.doubleValue() <= 0) {
+        boolean isTime = latency.doubleValue() > 0 && Double.isFinite(latency.doubleValue());
+        if (!line.path("definition").isTextual() || !isTime) {
             throw new JsonLines.UnfitLineException("a trace that passed needs a definition and a latency_ms above 0");
         }
         Map<String, Long> axes = new HashMap<>();

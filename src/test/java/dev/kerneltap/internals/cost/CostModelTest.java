@@ -130,6 +130,8 @@ class CostModelTest {
     void timingsThatCannotBeUsedAreRefusedWithTheirPlace() {
         assertThatThrownBy(() -> measured("{}", trace("d", "s", "B200", "\"batch\": \"8\"", 1)))
                 .hasMessageContaining("t.jsonl, line 2: the axis batch must be a whole number");
+        assertThatThrownBy(() -> measured(trace("d", "s", "B200", "", Double.NaN)))
+                .hasMessageContaining("a latency_ms above 0");
         assertThatThrownBy(() -> measured("{}")).hasMessageContaining("holds no trace that passed");
     }
 
