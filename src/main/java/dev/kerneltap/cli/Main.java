@@ -49,25 +49,24 @@ public final class Main {
             "bench-report",
             "replay");
 
-    /** Their operators get Kafka's warnings, unless {@code KERNELTAP_LOG_LEVEL} says otherwise. */
+    /** The commands that have a {@link ServiceLog}. */
     private static final List<String> SERVICES = List.of("run", "sink");
 
     private Main() {}
 
     public static void main(String[] args) {
-        if (args.length > 0
-                && SERVICES.contains(args[0])
-                && System.getenv().getOrDefault("KERNELTAP_LOG_LEVEL", "").isEmpty()) {
-            System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-            // It warns of every retry, and back-to-back transactions are retried as a matter of course.
-            System.getProperties()
-                    .putIfAbsent(
-                            "org.slf4j.simpleLogger.log.org.apache.kafka.clients.producer.internals.Sender", "error");
-        }
         CommandLine commandLine = commandLine(args)
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true));
-        int status = commandLine.execute(args);
+        if (args.length > 0 && SERVICES.contains(args[0])) {
+            ServiceLog.prepare();
+        }
+        int status;
+        try {
+            status = commandLine.execute(args);
+        } finally {
+            ServiceLog.begin();
+        }
         commandLine.getOut().flush();
         commandLine.getErr().flush();
         System.exit(status);

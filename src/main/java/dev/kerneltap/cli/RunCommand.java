@@ -81,6 +81,7 @@ final class RunCommand implements Callable<Integer> {
                 MetricsServer metrics = metricsOptions.serve(spec, this::isAlive, this::isReady)) {
             StreamsRunner.checkSettings(cluster);
             Topics.ensure(cluster);
+            ServiceLog.begin();
             CaptureMetrics counters = new CaptureMetrics(metrics.registry());
             Topology topology = CaptureTopology.build(
                     names,

@@ -54,6 +54,7 @@ final class SinkCommand implements Callable<Integer> {
         SchemaRegistry registry = cluster.registry();
         SinkFolder.check(outputDir);
         Topics.ensure(cluster, cluster.names().unique());
+        ServiceLog.begin();
         try (StopSignal stop = new StopSignal();
                 EmbeddedSink sink = EmbeddedSink.start(cluster, Shipper.hostName(), outputDir);
                 MetricsServer metrics = metricsOptions.serve(spec, sink::isAlive, sink::isRunning)) {
