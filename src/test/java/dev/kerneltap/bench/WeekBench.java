@@ -68,7 +68,8 @@ public final class WeekBench {
             browser.resize(1280, 860);
             time("the first view", view, run -> {
                 browser.driver.get(page.url("/"));
-                browser.find(".chart canvas");
+                browser.eventually(
+                        () -> assertThat(browser.texts(".chart canvas")).isNotEmpty());
             });
             browser.shoot("week");
             browser.click("#follow");
