@@ -79,7 +79,7 @@ final class KernelCalls {
     void returned() {
         endArguments();
         if (!running.isEmpty()) {
-            passOn(running.remove(running.size() - 1));
+            passOn(running.remove(running.size() - 1), false);
         }
     }
 
@@ -97,7 +97,7 @@ final class KernelCalls {
         if (reading != null) {
             reject(damage);
         }
-        passOnAll();
+        passOnAll(false);
     }
 
     void end() {
@@ -107,7 +107,11 @@ final class KernelCalls {
             receiver.call(new Signature(reading.block().bytes(), null, true), reading.site());
             reading = null;
         }
-        abandon(reading != null && reading.block().hasOnlyHeader() ? Damage.LEVEL_ONE : Damage.CUT_INSIDE_VALUE);
+        if (reading != null) {
+            reject(reading.block().hasOnlyHeader() ? Damage.LEVEL_ONE : Damage.CUT_INSIDE_VALUE);
+        }
+        // More input could still show that these only wrap a FlashInfer call, so they are cut short like any other.
+        passOnAll(true);
     }
 
     private void endArguments() {
@@ -128,21 +132,21 @@ final class KernelCalls {
     private void run(Site site, byte[] call) {
         reading = null;
         if (running.size() == MAX_NESTED) {
-            passOn(running.remove(0));
+            passOn(running.remove(0), false);
         }
         running.add(new Running(site, call));
     }
 
-    private void passOnAll() {
+    private void passOnAll(boolean truncated) {
         for (Running call : running) {
-            passOn(call);
+            passOn(call, truncated);
         }
         running.clear();
     }
 
-    private void passOn(Running call) {
+    private void passOn(Running call, boolean truncated) {
         if (call.call().length > 0) {
-            receiver.call(new Signature(call.call(), null, false), call.site());
+            receiver.call(new Signature(call.call(), null, truncated), call.site());
         }
     }
 

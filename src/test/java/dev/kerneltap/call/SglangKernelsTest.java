@@ -57,6 +57,14 @@ public class SglangKernelsTest {
                                 + " bias={...: [float(...)], 'top_k': number(...)})");
     }
 
+    /** The profile takes nothing back, so it leaves out a call that is cut short. */
+    @Test
+    void callsThatHaveNotReturnedWhenTheLogEndsAreCutShort() {
+        String upToFlashInfer = LOG.substring(0, LOG.lastIndexOf('[', LOG.indexOf("FlashInfer API Call")));
+
+        assertThat(read(upToFlashInfer).calls()).hasSize(2).allMatch(Call::truncated);
+    }
+
     @Test
     void prefixesAndRestartsAtAnyLineChangeNothingAndNoValueIsStored() {
         Reading reading = new Reading(Prefixes.KNOWN, true);

@@ -70,7 +70,9 @@ class ProfileIT {
             scene.run("state");
             shipper.send(records.subList(records.size() / 2, records.size()));
             scene.patiently()
-                    .until(() -> scene.command("profile", "--format", "jsonl").contains("\"definition\": null"));
+                    .until(() -> ToolRun.of(scene.configured("profile", "--format", "jsonl"))
+                            .out()
+                            .contains("\"definition\": null"));
             scene.command(Stream.concat(Stream.of("definitions", "publish"), servers.values().stream())
                     .toArray());
 
