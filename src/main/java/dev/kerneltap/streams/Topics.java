@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.kerneltap.failure.Failure;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -13,7 +15,9 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -35,11 +39,14 @@ public final class Topics {
             // Asking first lets a principal with no right to create use topics that were made for it.
             Set<String> existing = cluster.await(admin.listTopics().names());
             TopicPolicy policy = new TopicPolicy(cluster, admin);
-            create(
-                    policy,
-                    layouts.stream()
-                            .filter(layout -> !existing.contains(layout.name()))
-                            .toList());
+            List<TopicLayout> missing = layouts.stream()
+                    .filter(layout -> !existing.contains(layout.name()))
+                    .toList();
+            create(policy, missing);
+            if (!missing.isEmpty()) {
+                awaitLeaders(
+                        cluster, admin, missing.stream().map(TopicLayout::name).toList());
+            }
             List<String> faults = new ArrayList<>();
             List<String> remedies = new ArrayList<>();
             for (TopicLayout layout : layouts) {
@@ -89,6 +96,26 @@ public final class Topics {
                 }
             }
         });
+    }
+
+    /**
+     * A broker names a new partition's leader a moment before that leader takes writes. A producer whose first batch is
+     * refused just then can have its second accepted, and the first is out of sequence for good.
+     */
+    private static void awaitLeaders(Cluster cluster, Admin admin, List<String> topics) {
+        Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+        try {
+            onceKnown(cluster, () -> admin.describeTopics(topics).allTopicNames())
+                    .forEach((name, topic) -> topic.partitions()
+                            .forEach(
+                                    each -> ends.put(new TopicPartition(name, each.partition()), OffsetSpec.latest())));
+            onceKnown(cluster, () -> admin.listOffsets(ends).all());
+        } catch (Failure failure) {
+            // A user who may create a topic and not describe it cannot write to it either.
+            if (!(failure.getCause() instanceof AuthorizationException)) {
+                throw failure;
+            }
+        }
     }
 
     private static void check(
