@@ -167,7 +167,8 @@ class RunIT {
     private static void assertStopsWith(Kerneltap command, String cause) {
         try (command) {
             assertThat(command.awaitExit()).as(command::err).isOne();
-            assertThat(command.err()).doesNotContain("\tat ");
+            // Once it is ready it passes on Kafka's warnings, which have Kafka's stack traces.
+            assertThat(command.err().split("Ready: ", 2)[0]).doesNotContain("\tat ");
             assertThat(command.err().lines())
                     .last()
                     .asString()
