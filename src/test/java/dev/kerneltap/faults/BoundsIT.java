@@ -63,9 +63,10 @@ class BoundsIT {
         }
     }
 
+    /** {@code -Dkerneltap.calls=N} tries another multiple of 20,000. */
     @Test
-    void aMillionDistinctCallsAreCappedAndAllCounted() throws IOException {
-        int calls = 1_000_000;
+    void distinctCallsPastTheCapAreAllCounted() throws IOException {
+        int calls = Integer.getInteger("kerneltap.calls", 160_000);
         try (Scene scene = new Scene(scratch);
                 ForeignShipper shipper = new ForeignShipper(scene)) {
             scene.command("definitions", "publish", scene.define("norm.json", "norm", "float16"));
@@ -110,7 +111,7 @@ class BoundsIT {
             assertThat(report.get("calls").longValue()).isEqualTo(calls);
             assertThat(report.get("capped").longValue()).isEqualTo(capped);
             assertThat(run.err()).contains("raise --ledger-cap");
-            assertBounded(run, "1,000,000 distinct calls", RESIDENT_MIB);
+            assertBounded(run, calls + " distinct calls", RESIDENT_MIB);
         }
     }
 

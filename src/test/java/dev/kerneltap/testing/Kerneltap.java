@@ -52,6 +52,10 @@ public final class Kerneltap implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:-UsePerfData",
                 "-Djava.io.tmpdir=" + scratch));
+        String archivedClasses = System.getProperty("kerneltap.test.classes");
+        if (archivedClasses != null) {
+            command.addAll(List.of("-XX:SharedArchiveFile=" + archivedClasses, "-Xlog:cds*=off"));
+        }
         command.addAll(jvmOptions);
         command.addAll(List.of(
                 "-cp",
