@@ -6,9 +6,11 @@ import dev.kerneltap.log.Line;
 import dev.kerneltap.log.LineReceiver;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Assembler implements LineReceiver {
     /** The most processes that can be in the middle of a call at once. */
     static final int MAX_PROCESSES = 1024;
+
+    /** A call whose header is this many lines back, and that still lacks its output, is taken to have stopped. */
+    private static final int STOPPED_LINES = 4 * MAX_PROCESSES;
 
     private final CallReceiver receiver;
     private final Calls calls;
@@ -39,7 +44,7 @@ public final class Assembler implements LineReceiver {
     /** With {@code sglangKernels}, the blocks of SGLang's own kernel logger are calls too. */
     public Assembler(CallReceiver receiver, Repeats repeats, boolean sglangKernels) {
         this.receiver = receiver;
-        this.calls = new Calls(receiver, sglangKernels);
+        this.calls = new Calls(receiver, sglangKernels, () -> endStopped(BlockFinder::isLarge));
         this.shortcuts = new Shortcuts(calls, repeats);
     }
 
@@ -49,7 +54,7 @@ public final class Assembler implements LineReceiver {
         int indent = trimmed.viewTrimmed(line);
         BlockFinder finder = last != null && last.name().equals(name) ? last : find(name);
         if (finder == null) {
-            if (trimmed.has(Syntax.afterTime(trimmed), Syntax.CALL)) {
+            if (isHeader()) {
                 calls.reject(Damage.TOO_MANY_PROCESSES, name, trimmed);
             }
             return;
@@ -82,7 +87,7 @@ public final class Assembler implements LineReceiver {
 
     private @Nullable BlockFinder find(String name) {
         BlockFinder finder = finders.get(name);
-        if (finder == null && (finders.size() < MAX_PROCESSES || forgetOneBetweenCalls())) {
+        if (finder == null && (finders.size() < MAX_PROCESSES || freePlace())) {
             finder = new BlockFinder(name, calls);
             finders.put(name, finder);
         }
@@ -90,17 +95,43 @@ public final class Assembler implements LineReceiver {
         return finder;
     }
 
-    private boolean forgetOneBetweenCalls() {
-        BlockFinder candidate = null;
+    /** Forgets the process that has least to lose, if any is between calls or has stopped. */
+    private boolean freePlace() {
         for (Iterator<BlockFinder> oldest = finders.values().iterator(); oldest.hasNext(); ) {
-            BlockFinder finder = oldest.next();
-            if (finder.isIdle()) {
+            if (oldest.next().isIdle()) {
                 oldest.remove();
                 return true;
             }
-            candidate = candidate == null && !finder.isInCall() ? finder : candidate;
         }
-        return candidate != null && finders.remove(candidate.name()) != null;
+        BlockFinder outside = finders.values().stream()
+                .filter(finder -> !finder.isInCall())
+                .findFirst()
+                .orElse(null);
+        if (outside != null) {
+            return end(outside);
+        }
+        // The later lines of a call that has been refused are not worth another's place.
+        return (trimmed.endsWith(Syntax.RULE) || isHeader()) && endStopped(finder -> true);
+    }
+
+    private boolean isHeader() {
+        return trimmed.has(Syntax.afterTime(trimmed), Syntax.CALL);
+    }
+
+    /** Ends the oldest of the chosen calls, if it has stopped. The process that is being read has not. */
+    private boolean endStopped(Predicate<BlockFinder> chosen) {
+        return finders.values().stream()
+                .filter(finder -> finder != last && finder.isInCall() && chosen.test(finder))
+                .min(Comparator.comparingLong(BlockFinder::headerLine))
+                .filter(finder -> lastLine - finder.headerLine() >= STOPPED_LINES)
+                .map(this::end)
+                .orElse(false);
+    }
+
+    /** What the process has open gives what it would give at the end of the log. */
+    private boolean end(BlockFinder finder) {
+        finder.end();
+        return finders.remove(finder.name()) != null;
     }
 
     @Override

@@ -60,6 +60,15 @@ final class BlockFinder {
         return mode == Mode.ARGUMENTS;
     }
 
+    /** The line at which the open call began. */
+    long headerLine() {
+        return headerLine;
+    }
+
+    boolean isLarge() {
+        return block.size() > Calls.LARGE;
+    }
+
     boolean isBetweenValues() {
         return block.isBetweenValues();
     }

@@ -16,13 +16,16 @@ final class Calls {
 
     private final CallReceiver receiver;
     private final boolean sglangKernels;
+    private final Runnable endLarge;
     private final Plans plans = new Plans();
     private long ordinal;
     private int large;
     private byte[] lastCall = {};
     private String lastSelf = "";
 
-    Calls(CallReceiver receiver, boolean sglangKernels) {
+    /** {@code endLarge} ends a large block whose process has stopped, if there is one. */
+    Calls(CallReceiver receiver, boolean sglangKernels, Runnable endLarge) {
+        this.endLarge = endLarge;
         this.sglangKernels = sglangKernels;
         this.receiver = receiver;
     }
@@ -37,6 +40,9 @@ final class Calls {
 
     /** Counts a block that has grown past {@link #LARGE}, and returns whether there is room for it. */
     boolean admitLarge() {
+        if (large >= MAX_LARGE) {
+            endLarge.run();
+        }
         return ++large <= MAX_LARGE;
     }
 

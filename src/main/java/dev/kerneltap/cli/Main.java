@@ -55,8 +55,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        StandardOutput out = new StandardOutput();
         CommandLine commandLine = commandLine(args)
-                .setOut(new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8), true))
+                .setOut(new PrintWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true));
         if (args.length > 0 && SERVICES.contains(args[0])) {
             ServiceLog.prepare();
@@ -68,6 +69,13 @@ public final class Main {
             ServiceLog.begin();
         }
         commandLine.getOut().flush();
+        if (out.loss() != null) {
+            commandLine
+                    .getErr()
+                    .println("error: cannot write to standard output: " + out.loss()
+                            + "; what it got is not whole, so send it elsewhere or make room");
+            status = Math.max(status, 1);
+        }
         commandLine.getErr().flush();
         System.exit(status);
     }

@@ -10,6 +10,9 @@ import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
 import dev.kerneltap.streams.internals.health.CaptureHealth;
+import dev.kerneltap.streams.internals.stage.CacheSizes;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.Warnings;
 import dev.kerneltap.workload.MatchSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -60,6 +63,9 @@ final class RunCommand implements Callable<Integer> {
     private CapOption cap;
 
     @Mixin
+    private EventsOption events;
+
+    @Mixin
     private MetricsOptions metricsOptions;
 
     @Mixin
@@ -82,18 +88,21 @@ final class RunCommand implements Callable<Integer> {
             StreamsRunner.checkSettings(cluster);
             Topics.ensure(cluster);
             ServiceLog.begin();
-            CaptureMetrics counters = new CaptureMetrics(metrics.registry());
+            CaptureHealth health = new CaptureHealth(settings, kernelLog.sglangKernels, metrics.registry(), this::warn);
             Topology topology = CaptureTopology.build(
                     names,
                     settings,
-                    prefixes,
-                    kernelLog.sglangKernels,
-                    ledgerCap,
-                    profileRetention,
-                    cluster.encoder(),
-                    counters,
-                    this::warn);
-            CaptureHealth health = new CaptureHealth(settings, kernelLog.sglangKernels, metrics.registry(), this::warn);
+                    new CaptureSettings(
+                            prefixes,
+                            kernelLog.sglangKernels,
+                            events.callEvents(),
+                            ledgerCap,
+                            profileRetention,
+                            CacheSizes.DEFAULT,
+                            cluster.encoder(),
+                            new CaptureMetrics(metrics.registry()),
+                            new Warnings(this::warn),
+                            health.bulletin()));
             try (StreamsRunner runner = StreamsRunner.start(topology, cluster, state.path(), health)) {
                 running = runner;
                 metrics.watchStreams(runner);

@@ -78,8 +78,8 @@ final class TailCommand implements Callable<Integer> {
         Cluster cluster = kafka.cluster();
         EventDecoder decoder = cluster.decoder();
         try (TopicReader reader = new TopicReader(cluster, cluster.names().of(topic))) {
-            // Both writers swallow errors, and an error here means that the other end of a pipe has gone.
-            while ((follow || !reader.caughtUp()) && !out.checkError() && !System.out.checkError()) {
+            // The other end of a pipe may have gone, or a disk be full.
+            while ((follow || !reader.caughtUp()) && !out.checkError()) {
                 for (ConsumerRecord<byte[], byte[]> record : reader.poll()) {
                     out.write(line(record, record.value() == null ? null : decoder.decode(topic, record.value())));
                 }

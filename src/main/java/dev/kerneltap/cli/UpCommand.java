@@ -26,6 +26,9 @@ import dev.kerneltap.streams.MetricsServer;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
 import dev.kerneltap.streams.internals.health.CaptureHealth;
+import dev.kerneltap.streams.internals.stage.CacheSizes;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.Warnings;
 import dev.kerneltap.workload.MatchSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -103,6 +106,9 @@ final class UpCommand implements Callable<Integer> {
     private CapOption cap;
 
     @Mixin
+    private EventsOption events;
+
+    @Mixin
     private MetricsOptions metricsOptions;
 
     @Mixin
@@ -149,18 +155,22 @@ final class UpCommand implements Callable<Integer> {
             terminal.tell("Kafka is listening on " + broker.bootstrapServer() + ", with its data in " + data + ".");
             Cluster cluster =
                     Pipeline.cluster(broker.bootstrapServer(), names, settings).reportingTo(terminal::warn);
+            CaptureHealth health =
+                    new CaptureHealth(matchSettings, logs.sglangKernels(), metrics.registry(), terminal::warn);
             Topology topology = CaptureTopology.build(
                     names,
                     matchSettings,
-                    prefixes,
-                    logs.sglangKernels(),
-                    ledgerCap,
-                    profileRetention,
-                    cluster.encoder(),
-                    new CaptureMetrics(metrics.registry()),
-                    terminal::warn);
-            CaptureHealth health =
-                    new CaptureHealth(matchSettings, logs.sglangKernels(), metrics.registry(), terminal::warn);
+                    new CaptureSettings(
+                            prefixes,
+                            logs.sglangKernels(),
+                            events.callEvents(),
+                            ledgerCap,
+                            profileRetention,
+                            CacheSizes.DEFAULT,
+                            cluster.encoder(),
+                            new CaptureMetrics(metrics.registry()),
+                            new Warnings(terminal::warn),
+                            health.bulletin()));
             LiveCounts counts = new LiveCounts(cluster, matchSettings, false, terminal::warn);
             try (PageServer ignored = page.given() ? serve(counts, model, clock) : null) {
                 run.capture(topology, health, cluster, folder, metrics)

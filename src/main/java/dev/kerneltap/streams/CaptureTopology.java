@@ -11,6 +11,7 @@ import dev.kerneltap.streams.internals.catalog.LiveCatalog;
 import dev.kerneltap.streams.internals.ledger.Ledger;
 import dev.kerneltap.streams.internals.ledger.SumProcessor;
 import dev.kerneltap.streams.internals.profile.ProfileProcessor;
+import dev.kerneltap.streams.internals.stage.Bulletin;
 import dev.kerneltap.streams.internals.stage.CacheSizes;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
@@ -66,29 +67,24 @@ public final class CaptureTopology {
             EventEncoder encoder,
             CaptureMetrics metrics,
             Consumer<String> warnings) {
-        return build(names, matching, prefixes, false, cap, DEFAULT_PROFILE_RETENTION, encoder, metrics, warnings);
+        return build(
+                names,
+                matching,
+                new CaptureSettings(
+                        prefixes,
+                        false,
+                        true,
+                        cap,
+                        DEFAULT_PROFILE_RETENTION,
+                        CacheSizes.DEFAULT,
+                        encoder,
+                        metrics,
+                        new Warnings(warnings),
+                        new Bulletin()));
     }
 
-    /** With {@code sglangKernels}, the blocks of SGLang's own kernel logger are calls too. The graph is the same. */
-    public static Topology build(
-            TopicNames names,
-            MatchSettings matching,
-            Prefixes prefixes,
-            boolean sglangKernels,
-            int cap,
-            Duration profileRetention,
-            EventEncoder encoder,
-            CaptureMetrics metrics,
-            Consumer<String> warnings) {
-        CaptureSettings settings = new CaptureSettings(
-                prefixes,
-                sglangKernels,
-                cap,
-                profileRetention,
-                CacheSizes.DEFAULT,
-                encoder,
-                metrics,
-                new Warnings(warnings));
+    /** The same graph, for kerneltap's own commands, which have more settings. */
+    public static Topology build(TopicNames names, MatchSettings matching, CaptureSettings settings) {
         LiveCatalog catalog = new LiveCatalog(matching);
         StreamsBuilder builder = new StreamsBuilder();
 
@@ -131,7 +127,8 @@ public final class CaptureTopology {
                 outputs,
                 Output.CountChange.class,
                 "counts",
-                changes -> changes.process(() -> new SumProcessor(encoder), Named.as("sum"), SumProcessor.STORE)
+                changes -> changes.process(
+                                () -> new SumProcessor(settings.encoder()), Named.as("sum"), SumProcessor.STORE)
                         .to(names.unique(), sink(EventTopic.UNIQUE, BYTES)));
 
         // Keyed by server, whose logs have keys of their own and can arrive in any order, hours apart. The stage keeps

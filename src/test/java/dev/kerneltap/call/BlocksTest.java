@@ -137,9 +137,36 @@ class BlocksTest {
         assertThat(Reading.of(ranks(FIRST, 3 * Assembler.MAX_PROCESSES)).signatures)
                 .hasSize(3 * Assembler.MAX_PROCESSES);
 
-        Reading crowded = Reading.of(ranks(before("f", "1"), Assembler.MAX_PROCESSES + 1));
+        Reading crowded = Reading.of(before("f", "1")
+                .lines()
+                .map(line -> ranks(line + "\n", Assembler.MAX_PROCESSES + 1))
+                .collect(Collectors.joining()));
         assertThat(crowded.signatures).hasSize(Assembler.MAX_PROCESSES);
         assertThat(crowded.damage).containsExactly(Damage.TOO_MANY_PROCESSES);
+    }
+
+    @Test
+    void processesThatStoppedInsideACallGiveTheirPlacesBackAndEndAsTheLogWould() {
+        int stopped = 3 * Assembler.MAX_PROCESSES;
+
+        Reading betweenValues = Reading.of(ranks(before("f", "1"), stopped) + LAST);
+        assertThat(betweenValues.calls()).filteredOn(Call::truncated).hasSize(stopped);
+        assertThat(betweenValues.apis()).containsOnlyOnce("last");
+        assertThat(betweenValues.damage).isEmpty();
+
+        Reading insideValues = Reading.of(ranks(before("f", "Tensor("), stopped) + LAST);
+        assertThat(insideValues.apis()).containsExactly("last");
+        assertThat(insideValues.damage).hasSize(stopped).containsOnly(Damage.CUT_INSIDE_VALUE);
+    }
+
+    @Test
+    void soDoThoseThatStoppedInsideALargeCall() {
+        String large = "'" + "x".repeat(Calls.LARGE) + "'";
+
+        Reading reading = Reading.of(ranks(before("f", large), 32) + FIRST.repeat(500) + call("last", large));
+
+        assertThat(reading.apis()).hasSize(533).contains("last");
+        assertThat(reading.damage).isEmpty();
     }
 
     private static String ranks(String text, int count) {

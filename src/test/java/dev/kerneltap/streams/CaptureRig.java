@@ -22,6 +22,7 @@ import dev.kerneltap.streams.internals.catalog.LiveCatalog;
 import dev.kerneltap.streams.internals.ledger.Ledger;
 import dev.kerneltap.streams.internals.ledger.SumProcessor;
 import dev.kerneltap.streams.internals.profile.ProfileProcessor;
+import dev.kerneltap.streams.internals.stage.Bulletin;
 import dev.kerneltap.streams.internals.stage.CacheSizes;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
@@ -111,12 +112,14 @@ final class CaptureRig {
         settings = new CaptureSettings(
                 Prefixes.KNOWN,
                 sglangKernels,
+                true,
                 cap,
                 CaptureTopology.DEFAULT_PROFILE_RETENTION,
                 caches,
                 EventEncoder.singleObject(),
                 new CaptureMetrics(new SimpleMeterRegistry()),
-                new Warnings(warnings::add));
+                new Warnings(warnings::add),
+                new Bulletin());
         MockProcessorContext<Void, Void> global = new MockProcessorContext<>();
         global.setCurrentSystemTimeMs(wallClock);
         open(definitions, global);

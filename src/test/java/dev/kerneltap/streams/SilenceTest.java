@@ -13,6 +13,8 @@ import dev.kerneltap.testing.Logs;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A log that stops in the middle of a block may have crashed, or may go on. */
 class SilenceTest {
@@ -95,6 +97,23 @@ class SilenceTest {
         rig.finish();
         assertThat(rig.totals().rejected()).isEmpty();
         assertThat(rig.callsByFile()).containsOnly(entry("norm", 1L));
+    }
+
+    /** The first key is on the partition of {@code log}, and the second on another. */
+    @ParameterizedTest
+    @ValueSource(strings = {"loj", "loh"})
+    void whileOtherLogsFlowAShipperMayBeTenMinutesBehind(String other) {
+        rig.sendLines("log", CALL.substring(0, INSIDE_VALUE));
+        for (int seconds = 10; seconds < 600; seconds += 10) {
+            rig.sendLines(other, CALL);
+            rig.pass(10_000);
+        }
+        assertThat(rig.events(EventTopic.REJECTED, RejectedInput.class)).isEmpty();
+        assertThat(rig.warnings).isEmpty();
+
+        rig.sendLines(other, CALL);
+        rig.pass(10_000);
+        assertThat(rig.events(EventTopic.REJECTED, RejectedInput.class)).hasSize(1);
     }
 
     @Test

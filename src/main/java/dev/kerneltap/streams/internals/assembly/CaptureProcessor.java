@@ -168,7 +168,9 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
 
         // Silence is stream time, plus the wall time for which the task has had nothing to read. Lag adds to neither.
         long waited = now - lastRecordAt - (lastRecordAt - tally.time() > LAG_MILLIS ? LAG_MILLIS : 0);
-        logs.concludeSilent(tally.time() + Math.max(0, waited));
+        settings.bulletin().sawInput(lastRecordAt);
+        logs.concludeSilent(
+                tally.time() + Math.max(0, waited), settings.bulletin().idleMillis(now));
 
         if (now - observedAt >= (quiet ? OBSERVE_MILLIS : PUBLISH_MILLIS)) {
             observedAt = now;

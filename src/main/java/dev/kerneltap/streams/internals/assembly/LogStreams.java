@@ -33,6 +33,9 @@ final class LogStreams {
     /** Shippers do stop inside a value, between two flushes, so calling that damage takes longer. */
     static final long DAMAGE_PATIENCE_MILLIS = 15_000;
 
+    /** While other logs flow, this one's shipper may only be behind, and a rejection's event cannot be taken back. */
+    static final long SHIPPER_PATIENCE_MILLIS = 600_000;
+
     /** Starts the keys of the list, which go on with a log's digest. */
     private static final String LISTED = "U";
 
@@ -59,7 +62,9 @@ final class LogStreams {
 
     private static final class Unconcluded {
         long lastWritten;
-        long patience = CALL_PATIENCE_MILLIS;
+
+        /** Whether all that is left to conclude is damage. */
+        boolean onlyDamage;
 
         /** Whether it may hold observations that it has not passed on. */
         boolean unobserved = true;
@@ -161,7 +166,7 @@ final class LogStreams {
             });
         }
         resident.unconcluded.lastWritten = tally.time();
-        resident.unconcluded.patience = CALL_PATIENCE_MILLIS;
+        resident.unconcluded.onlyDamage = false;
         resident.unconcluded.unobserved = true;
         unsavedBytes += delivery.size();
         if (unsavedBytes > sizes.unsavedBytes()) {
@@ -205,18 +210,19 @@ final class LogStreams {
         return unconcluded.values().stream().noneMatch(log -> log.unobserved);
     }
 
-    /** Concludes the logs that have been silent for long enough at {@code now}. */
-    void concludeSilent(long now) {
+    /** Concludes the logs that have been silent for long enough at {@code now}, when all have been for {@code idle}. */
+    void concludeSilent(long now, long idle) {
+        long damagePatience = idle >= DAMAGE_PATIENCE_MILLIS ? DAMAGE_PATIENCE_MILLIS : SHIPPER_PATIENCE_MILLIS;
         for (Iterator<Map.Entry<StreamId, Unconcluded>> all =
                         unconcluded.entrySet().iterator();
                 all.hasNext(); ) {
             Map.Entry<StreamId, Unconcluded> log = all.next();
             long silence = now - log.getValue().lastWritten;
-            if (silence >= log.getValue().patience) {
-                if (conclude(log.getKey(), silence >= DAMAGE_PATIENCE_MILLIS)) {
+            if (silence >= (log.getValue().onlyDamage ? damagePatience : CALL_PATIENCE_MILLIS)) {
+                if (conclude(log.getKey(), silence >= damagePatience)) {
                     all.remove();
                 } else {
-                    log.getValue().patience = DAMAGE_PATIENCE_MILLIS;
+                    log.getValue().onlyDamage = true;
                 }
             }
         }

@@ -44,8 +44,11 @@ final class Recorder {
                 && before.signature().hasSameArguments(signature)
                 && ledger.workloadKey(before.signature()).equals(account.workloadKey());
         if (!emitted) {
-            CallTemplate template = account.template();
-            outputs.event(template.topic(), source.key(), settings.encoder().callEvent(template, source.origin(site)));
+            if (settings.callEvents()) {
+                CallTemplate template = account.template();
+                outputs.event(
+                        template.topic(), source.key(), settings.encoder().callEvent(template, source.origin(site)));
+            }
             settings.metrics().calls(account.outcome(), 1);
         }
         Finding finding = new Finding.OfCall(signature, account.hasRow());

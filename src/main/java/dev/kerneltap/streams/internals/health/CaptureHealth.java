@@ -2,6 +2,7 @@ package dev.kerneltap.streams.internals.health;
 
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.definition.Fingerprint;
+import dev.kerneltap.streams.internals.stage.Bulletin;
 import dev.kerneltap.workload.MatchSettings;
 import dev.kerneltap.workload.Matcher;
 import io.micrometer.core.instrument.Counter;
@@ -23,6 +24,7 @@ public final class CaptureHealth {
 
     private final String flags;
     private final Consumer<String> warnings;
+    private final Bulletin bulletin = new Bulletin();
     private final Counter expired;
     private final AtomicInteger otherFlags = new AtomicInteger();
     private final AtomicInteger addedPartitions = new AtomicInteger();
@@ -44,6 +46,11 @@ public final class CaptureHealth {
         Gauge.builder("kerneltap.added.partitions", addedPartitions::get)
                 .description("Partitions that the logs topic has gained since the capture began")
                 .register(registry);
+    }
+
+    /** For the topology of the same instance. */
+    public Bulletin bulletin() {
+        return bulletin;
     }
 
     /** The consumer of a stream thread. It shows this instance's flags, and notices records that expired from {@code logs}. */

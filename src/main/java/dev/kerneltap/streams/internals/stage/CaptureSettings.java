@@ -5,16 +5,23 @@ import dev.kerneltap.log.Prefixes;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
-/** What the tasks of one instance share. Each part is safe for any number of threads. */
+/**
+ * What the tasks of one instance share. Each part is safe for any number of threads.
+ *
+ * @param sglangKernels whether the blocks of SGLang's own kernel logger are calls too
+ * @param callEvents whether each call gets an event on {@code workloads.matched} or {@code workloads.raw}
+ */
 public record CaptureSettings(
         Prefixes prefixes,
         boolean sglangKernels,
+        boolean callEvents,
         int cap,
         Duration profileRetention,
         CacheSizes caches,
         EventEncoder encoder,
         Counters metrics,
-        Warnings warnings) {
+        Warnings warnings,
+        Bulletin bulletin) {
     /** Streams halves its batches at every round that punctuates, so all tasks tick together, from the epoch. */
     public static final Duration TICK = Duration.ofMillis(100);
 

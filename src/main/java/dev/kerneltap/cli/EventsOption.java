@@ -1,0 +1,16 @@
+package dev.kerneltap.cli;
+
+import picocli.CommandLine.Option;
+
+/** The flag that saves most of the brokers' disk, on the commands that run the topology. */
+final class EventsOption {
+    @Option(
+            names = "--no-call-events",
+            description = "Write nothing to workloads.matched and workloads.raw, which have an event for each call."
+                    + " No count or file rests on them.")
+    private boolean noCallEvents;
+
+    boolean callEvents() {
+        return !noCallEvents;
+    }
+}
