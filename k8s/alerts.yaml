@@ -44,7 +44,7 @@ groups:
         expr: sum(increase(kerneltap_capped_total[1h])) > 0
         labels: {severity: ticket}
         annotations:
-          summary: New shapes are being turned away. Raise --ledger-cap if you need them.
+          summary: Raw calls of new APIs are being turned away. Raise --ledger-cap if you need them.
       - alert: KerneltapBrokenDefinition
         expr: max(increase(kerneltap_broken_definitions_total[1h])) > 0
         labels: {severity: ticket}

@@ -10,19 +10,20 @@ final class CapOption {
     @Option(
             names = "--ledger-cap",
             paramLabel = "N",
-            description = "How many distinct calls to keep for each API and partition. Past that, only those of a new"
-                    + " size class are kept, and the rest are counted. Default: " + CaptureTopology.DEFAULT_CAP + ".")
+            description = "How many distinct calls to keep exact for each API and partition. Past that, calls whose"
+                    + " sizes are within 1%% share a workload. Default: " + CaptureTopology.DEFAULT_CAP + ".")
     private int cap = CaptureTopology.DEFAULT_CAP;
 
     @Option(
-            names = "--profile-days",
+            names = {"--retention-days", "--profile-days"},
             paramLabel = "N",
-            description = "How many days to keep a period of the profile after its last line has arrived. Default: 30.")
+            description = "How many days to keep a row of the ledger or a period of the profile after its last line has"
+                    + " arrived. Default: 30.")
     private long profileDays = CaptureTopology.DEFAULT_PROFILE_RETENTION.toDays();
 
     Duration profileRetention() {
         if (profileDays < 1 || profileDays > 36_500) {
-            throw Failure.usage("--profile-days is " + profileDays + "; give a number from 1 to 36500");
+            throw Failure.usage("--retention-days is " + profileDays + "; give a number from 1 to 36500");
         }
         return Duration.ofDays(profileDays);
     }

@@ -11,6 +11,7 @@ import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.TopicReader;
+import dev.kerneltap.streams.internals.stage.LedgerHeaders;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -108,6 +109,10 @@ final class TailCommand implements Callable<Integer> {
             json.writeStringField("key", record.key() == null ? null : new String(record.key(), UTF_8));
             json.writeFieldName("value");
             EventJson.write(value, json);
+            long rounded = LedgerHeaders.rounded(record.headers());
+            if (rounded > 0) {
+                json.writeNumberField("rounded", rounded);
+            }
             json.writeEndObject();
         }
         return line.append('\n').toString();

@@ -10,6 +10,7 @@ import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificDatumReader;
@@ -20,6 +21,8 @@ import org.apache.avro.util.ClassSecurityValidator;
 /** Generated classes to and from Avro's binary encoding, with no framing. */
 final class AvroBinary {
     private static final SpecificData MODEL = new SpecificData(AvroBinary.class.getClassLoader());
+    private static final int BUFFER_BYTES = 512;
+    private static final EncoderFactory ENCODERS = new EncoderFactory().configureBufferSize(BUFFER_BYTES);
 
     static {
         // Avro instantiates only classes that it is told to trust. Saying so here, and not with a system property,
@@ -34,12 +37,21 @@ final class AvroBinary {
 
     private AvroBinary() {}
 
+    /** The fields of one record, in its schema's order. */
+    interface Fields {
+        void write(Encoder out) throws IOException;
+    }
+
     static byte[] write(byte[] header, SpecificRecord record) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
+        return write(header, out -> new SpecificDatumWriter<>(record.getSchema(), MODEL).write(record, out));
+    }
+
+    static byte[] write(byte[] header, Fields fields) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(BUFFER_BYTES);
         bytes.writeBytes(header);
-        BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(bytes, null);
+        BinaryEncoder encoder = ENCODERS.binaryEncoder(bytes, null);
         try {
-            new SpecificDatumWriter<>(record.getSchema(), MODEL).write(record, encoder);
+            fields.write(encoder);
             encoder.flush();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -3,13 +3,14 @@ package dev.kerneltap.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.kerneltap.avro.CallEvent;
 import dev.kerneltap.avro.DamageKind;
+import dev.kerneltap.avro.LedgerEntry;
 import dev.kerneltap.avro.ProfileEntry;
 import dev.kerneltap.avro.ProfiledCall;
 import dev.kerneltap.avro.Provenance;
 import dev.kerneltap.avro.RejectedInput;
-import dev.kerneltap.avro.UniqueWorkload;
+import dev.kerneltap.avro.SignatureState;
+import dev.kerneltap.avro.TaskState;
 import dev.kerneltap.call.Call;
 import dev.kerneltap.engine.Step;
 import dev.kerneltap.engine.Window;
@@ -23,6 +24,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryData;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +34,10 @@ import org.jspecify.annotations.Nullable;
  * never waits and a registry that goes down later costs nothing. Safe for any number of threads.
  */
 public final class EventEncoder {
-    /** Stands in for the origin while the rest of a call's event is encoded. */
-    private static final Provenance BLANK = new Provenance("", "", null, null, 0L, null);
-
     private static final byte[] NO_HEADER = {};
-    private static final int BLANK_LENGTH = AvroBinary.write(NO_HEADER, BLANK).length;
+    private static final int SIGNATURE_STATE = branch(LedgerEntry.getClassSchema(), "row", SignatureState.class);
+    private static final int PROFILED_CALL = branch(ProfileEntry.getClassSchema(), "entry", ProfiledCall.class);
+
     /** The most that an origin takes beside its text: four lengths, three union branches and two longs. */
     private static final int ORIGIN_OVERHEAD = 4 * 5 + 3 + 2 * 10;
 
@@ -62,9 +63,12 @@ public final class EventEncoder {
     /** Encodes all that equal calls share. */
     public CallTemplate template(String signatureId, String api, Outcome outcome, String uuid) {
         EventTopic topic = outcome.kind() == Outcome.Kind.RAW ? EventTopic.RAW : EventTopic.MATCHED;
-        byte[] event = AvroBinary.write(
-                NO_HEADER, new CallEvent(BLANK, signatureId, api, uuid, WorkloadMapping.toAvro(outcome)));
-        return new CallTemplate(topic, framing(topic), Arrays.copyOfRange(event, BLANK_LENGTH, event.length));
+        return new CallTemplate(topic, framing(topic), AvroBinary.write(NO_HEADER, out -> {
+            out.writeString(signatureId);
+            out.writeString(api);
+            out.writeString(uuid);
+            AvroValues.outcome(outcome, out);
+        }));
     }
 
     /**
@@ -102,26 +106,52 @@ public final class EventEncoder {
 
     /** A value for {@code workloads.unique}. */
     public byte[] workload(CountedWorkload counted, String uuid) {
-        return encode(
-                EventTopic.UNIQUE,
-                new UniqueWorkload(
-                        uuid,
-                        WorkloadMapping.toAvro(counted.workload()),
-                        counted.count(),
-                        Instant.ofEpochMilli(counted.firstSeen()),
-                        Instant.ofEpochMilli(counted.lastSeen())));
+        return workload(
+                WorkloadCodec.encode(counted.workload()),
+                uuid,
+                counted.count(),
+                counted.firstSeen(),
+                counted.lastSeen());
+    }
+
+    /** The same for a workload as {@link WorkloadCodec} has encoded it. */
+    public byte[] workload(byte[] encoded, String uuid, long count, long firstSeen, long lastSeen) {
+        return AvroBinary.write(framing(EventTopic.UNIQUE), out -> {
+            out.writeString(uuid);
+            WorkloadCodec.copy(encoded, out);
+            out.writeLong(count);
+            out.writeLong(firstSeen);
+            out.writeLong(lastSeen);
+        });
     }
 
     /** A value for {@code signatures}. */
     public byte[] ledger(LedgerRecord record) {
-        return encode(EventTopic.SIGNATURES, LedgerMapping.toAvro(record));
+        if (!(record instanceof LedgerRecord.SignatureRow row)) {
+            TaskState task = LedgerMapping.taskState((LedgerRecord.TaskRow) record);
+            return encode(EventTopic.SIGNATURES, new LedgerEntry(record.partition(), task));
+        }
+        return AvroBinary.write(framing(EventTopic.SIGNATURES), out -> {
+            out.writeInt(row.partition());
+            out.writeIndex(SIGNATURE_STATE);
+            out.writeString(row.signatureId());
+            AvroValues.call(row.call(), out);
+            out.writeLong(row.count());
+            out.writeLong(row.firstSeen());
+            out.writeLong(row.lastSeen());
+            AvroValues.outcome(row.outcome(), out);
+        });
     }
 
     /** A value for {@code profile} that describes one of a server's calls. */
     public byte[] profiledCall(String server, String signatureId, Call call, Outcome outcome) {
-        ProfiledCall entry =
-                new ProfiledCall(signatureId, LedgerMapping.loggedCall(call), WorkloadMapping.toAvro(outcome));
-        return encode(EventTopic.PROFILE, new ProfileEntry(server, entry));
+        return AvroBinary.write(framing(EventTopic.PROFILE), out -> {
+            out.writeString(server);
+            out.writeIndex(PROFILED_CALL);
+            out.writeString(signatureId);
+            AvroValues.call(call, out);
+            AvroValues.outcome(outcome, out);
+        });
     }
 
     /** A value for {@code rejected}. */
@@ -163,6 +193,10 @@ public final class EventEncoder {
 
     private byte[] framing(EventTopic topic) {
         return requireNonNull(framings.get(topic));
+    }
+
+    private static int branch(Schema record, String union, Class<?> type) {
+        return record.getField(union).schema().getIndexNamed(type.getName());
     }
 
     private static int putOptionalString(byte @Nullable [] text, byte[] target, int position) {

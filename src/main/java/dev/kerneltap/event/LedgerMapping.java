@@ -1,6 +1,5 @@
 package dev.kerneltap.event;
 
-import dev.kerneltap.avro.ContainerKind;
 import dev.kerneltap.avro.DamageCount;
 import dev.kerneltap.avro.DamageKind;
 import dev.kerneltap.avro.LedgerEntry;
@@ -19,34 +18,17 @@ import dev.kerneltap.call.Value;
 import dev.kerneltap.event.LedgerRecord.SignatureRow;
 import dev.kerneltap.event.LedgerRecord.TaskRow;
 import dev.kerneltap.log.Damage;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Ledger records and the calls in them, to and from their generated classes. Nothing is lost either way. */
+/** Ledger records and the calls in them, from their generated classes. {@link AvroValues} writes the calls. */
 final class LedgerMapping {
     private LedgerMapping() {}
 
-    static LedgerEntry toAvro(LedgerRecord record) {
-        return new LedgerEntry(
-                record.partition(),
-                record instanceof SignatureRow row ? signatureState(row) : taskState((TaskRow) record));
-    }
-
-    private static SignatureState signatureState(SignatureRow row) {
-        return new SignatureState(
-                row.signatureId(),
-                loggedCall(row.call()),
-                row.count(),
-                Instant.ofEpochMilli(row.firstSeen()),
-                Instant.ofEpochMilli(row.lastSeen()),
-                WorkloadMapping.toAvro(row.outcome()));
-    }
-
-    private static TaskState taskState(TaskRow row) {
+    static TaskState taskState(TaskRow row) {
         Totals totals = row.totals();
         List<DamageCount> rejected = new ArrayList<>();
         totals.rejected()
@@ -60,46 +42,6 @@ final class LedgerMapping {
                 row.nextOffset(),
                 row.catalogDigest(),
                 row.settled());
-    }
-
-    static LoggedCall loggedCall(Call call) {
-        Call plan = call.plan();
-        return new LoggedCall(
-                call.api(),
-                call.owner(),
-                call.positional().stream()
-                        .map(value -> new LoggedArgument("", loggedValue(value)))
-                        .toList(),
-                loggedArguments(call.keywords()),
-                loggedArguments(call.defaults()),
-                call.truncated(),
-                plan == null ? null : loggedCall(plan));
-    }
-
-    private static List<LoggedArgument> loggedArguments(List<Argument> arguments) {
-        return arguments.stream()
-                .map(argument -> new LoggedArgument(argument.name(), loggedValue(argument.value())))
-                .toList();
-    }
-
-    private static @Nullable Object loggedValue(Value value) {
-        if (value instanceof Value.None) {
-            return null;
-        } else if (value instanceof Value.Tensor tensor) {
-            return new LoggedTensor(tensor.shape(), tensor.dtype());
-        } else if (value instanceof Value.Bool bool) {
-            return bool.value();
-        } else if (value instanceof Value.Numeric number) {
-            return Numerals.toAvro(number.text());
-        } else if (value instanceof Value.Text text) {
-            return text.value();
-        } else if (value instanceof Value.EnumMember member) {
-            return new LoggedEnum(member.name(), member.valueRepr());
-        } else if (value instanceof Value.Container container) {
-            return new LoggedContainer(
-                    Symbols.toAvro(container.kind(), ContainerKind.class), loggedArguments(container.items()));
-        }
-        return new LoggedObject(((Value.Opaque) value).repr());
     }
 
     static LedgerRecord toCore(LedgerEntry entry) {

@@ -1,11 +1,7 @@
 package dev.kerneltap.event;
 
-import dev.kerneltap.avro.AxisSize;
-import dev.kerneltap.avro.InputType;
 import dev.kerneltap.avro.Match;
-import dev.kerneltap.avro.MatchKind;
 import dev.kerneltap.avro.MatchReason;
-import dev.kerneltap.avro.ReasonKind;
 import dev.kerneltap.avro.WorkloadEntry;
 import dev.kerneltap.avro.WorkloadInput;
 import dev.kerneltap.failure.Failure;
@@ -16,68 +12,9 @@ import dev.kerneltap.workload.Workload;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Workloads and the outcomes that hold them, to and from their generated classes. Nothing is lost either way. */
+/** Workloads and the outcomes that hold them, from their generated classes. {@link AvroValues} writes them. */
 final class WorkloadMapping {
     private WorkloadMapping() {}
-
-    static Match toAvro(Outcome outcome) {
-        return new Match(
-                Symbols.toAvro(outcome.kind(), MatchKind.class),
-                outcome.definitionKey(),
-                outcome.reasons().stream().map(WorkloadMapping::toAvro).toList(),
-                toAvro(outcome.workload()));
-    }
-
-    static WorkloadEntry toAvro(Workload workload) {
-        return new WorkloadEntry(
-                workload.matched(),
-                workload.name(),
-                workload.axes().stream()
-                        .map(axis -> new AxisSize(axis.name(), axis.size()))
-                        .toList(),
-                workload.inputs().stream().map(WorkloadMapping::toAvro).toList());
-    }
-
-    private static MatchReason toAvro(Reason reason) {
-        return new MatchReason(
-                Symbols.toAvro(reason.kind(), ReasonKind.class),
-                reason.definition(),
-                reason.input(),
-                reason.axis(),
-                reason.expected(),
-                reason.found());
-    }
-
-    private static WorkloadInput toAvro(Workload.NamedInput named) {
-        Input input = named.input();
-        WorkloadInput avro = new WorkloadInput();
-        avro.setName(named.name());
-        avro.setType(InputType.SCALAR);
-        if (input instanceof Input.Random) {
-            avro.setType(InputType.RANDOM);
-        } else if (input instanceof Input.Tensor tensor) {
-            avro.setType(InputType.RANDOM);
-            avro.setShape(tensor.shape());
-            avro.setDtype(tensor.dtype());
-        } else if (input instanceof Input.Bool bool) {
-            avro.setValue(bool.value());
-        } else if (input instanceof Input.Numeric number) {
-            avro.setValue(Numerals.toAvro(number.text()));
-        } else if (input instanceof Input.Text text) {
-            avro.setValue(text.value());
-        } else if (input instanceof Input.EnumMember member) {
-            avro.setType(InputType.ENUM);
-            avro.setMember(member.name());
-            avro.setRepr(member.valueRepr());
-        } else if (input instanceof Input.Literal literal) {
-            avro.setType(InputType.LITERAL);
-            avro.setRepr(literal.repr());
-            avro.setKind(literal.kind());
-        } else if (!(input instanceof Input.Null)) {
-            throw new IllegalArgumentException("no Avro form for " + input);
-        }
-        return avro;
-    }
 
     static Outcome toCore(Match match) {
         return new Outcome(

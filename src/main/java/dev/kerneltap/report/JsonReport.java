@@ -25,6 +25,8 @@ public final class JsonReport {
                 "matched", report.matched(),
                 "raw", report.raw(),
                 "capped", report.totals().capped(),
+                "rounded", report.totals().rounded(),
+                "expired", report.totals().expired(),
                 "lenient", report.lenient(),
                 "setup", report.setup(),
                 "foreign_blocks", report.totals().foreignBlocks(),

@@ -15,8 +15,15 @@ record Loss(String what, long count, String explanation) {
             losses.add(new Loss(
                     "capped",
                     totals.capped(),
-                    "calls with new shapes, after their API had reached the ledger's cap; they are counted in the"
+                    "calls for which the ledger had no place; they are counted in the"
                             + " total only, so raise the cap or report from the log files"));
+        }
+        if (totals.expired() > 0) {
+            losses.add(
+                    new Loss(
+                            "expired",
+                            totals.expired(),
+                            "calls whose shapes have not run for --retention-days; the sink's files and workloads.unique keep them"));
         }
         if (totals.foreignBlocks() > 0) {
             losses.add(new Loss(

@@ -84,7 +84,10 @@ public record Report(
                 + (lenient == 0 ? "" : " (" + Words.number(lenient) + " leniently)")
                 + ", " + Words.number(raw) + " raw"
                 + (setup == 0 ? "" : " (" + Words.number(setup) + " only set up a wrapper)")
-                + (totals.capped() == 0 ? "" : ", " + Words.number(totals.capped()) + " capped");
+                + (totals.capped() == 0 ? "" : ", " + Words.number(totals.capped()) + " capped")
+                + (totals.rounded() == 0
+                        ? ""
+                        : "; the sizes of " + Words.number(totals.rounded()) + " are estimated, from calls near them");
     }
 
     private static long count(Capture capture, Predicate<Capture.Row> test) {

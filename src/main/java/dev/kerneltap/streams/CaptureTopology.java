@@ -43,10 +43,10 @@ import org.apache.kafka.streams.state.Stores;
  * order of its stages gives the ids of their tasks, so neither ever changes. No setting changes its shape.
  */
 public final class CaptureTopology {
-    /** How many distinct calls the ledger keeps for each API and partition before it turns to size classes. */
+    /** How many distinct calls the ledger keeps for each API and partition before it rounds their sizes. */
     public static final int DEFAULT_CAP = 10_000;
 
-    /** How long a period of the profile is kept after the last line for it has arrived. */
+    /** How long a period of the profile or a row of the ledger is kept after the last line for it has arrived. */
     public static final Duration DEFAULT_PROFILE_RETENTION = Duration.ofDays(30);
 
     private static final Serde<byte[]> BYTES = Serdes.ByteArray();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.event.LedgerRecord.TaskRow;
+import dev.kerneltap.streams.internals.stage.LedgerHeaders;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -123,7 +124,10 @@ public final class Settlement implements AutoCloseable {
     private void note(ConsumerRecord<byte[], byte[]> record) {
         boolean ofTask = record.key() != null && new String(record.key(), UTF_8).endsWith(TaskRow.KEY_SUFFIX);
         if (ofTask && record.value() != null && decoder.ledger(record.value()) instanceof TaskRow task) {
-            tasks.put(task.partition(), task);
+            Totals totals = LedgerHeaders.complete(task.totals(), record.headers());
+            tasks.put(
+                    task.partition(),
+                    new TaskRow(task.partition(), totals, task.nextOffset(), task.catalogDigest(), task.settled()));
         }
     }
 

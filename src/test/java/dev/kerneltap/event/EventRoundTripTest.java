@@ -59,7 +59,10 @@ class EventRoundTripTest {
     @Test
     void aSplicedCallEventIsWhatAvrosOwnSingleObjectEncoderWrites() throws IOException {
         CallTemplate template = encoder.template("id", "rmsnorm", Samples.LENIENT, "uuid");
-        Match match = WorkloadMapping.toAvro(Samples.LENIENT);
+        Match match = ((CallEvent) decoder.decode(
+                        template.topic(), encoder.callEvent(template, new Origin("", "", null, null, 1, null))))
+                .getMatch();
+        assertThat(WorkloadMapping.toCore(match)).isEqualTo(Samples.LENIENT);
         String path = "/é".repeat(5_000);
         LocalDateTime time = LocalDateTime.parse("2026-05-01T21:13:02");
         Map<Origin, Provenance> origins = Map.of(

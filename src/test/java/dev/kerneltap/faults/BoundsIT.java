@@ -92,25 +92,25 @@ class BoundsIT {
                 }
             }
 
-            long capped = scene.awaitSettled().capped();
+            long rounded = scene.awaitSettled().rounded();
 
             List<CountedWorkload> kept = CallCounts.unique(scene.cluster);
-            // A batch size has at most 20 powers of two to fall between.
+            // A thousand steps of 1% go from a hundred to two million.
             assertThat(kept)
                     .hasSizeBetween(
                             Scene.PARTITIONS * CaptureTopology.DEFAULT_CAP,
-                            Scene.PARTITIONS * (CaptureTopology.DEFAULT_CAP + 20));
-            assertThat(kept)
-                    .allMatch(counted ->
-                            counted.count() == 1 && counted.workload().matched());
-            assertThat(kept.size() + capped).isEqualTo(calls);
+                            Scene.PARTITIONS * (CaptureTopology.DEFAULT_CAP + 1_000));
+            assertThat(kept).allMatch(counted -> counted.workload().matched());
+            assertThat(kept.stream().mapToLong(CountedWorkload::count).sum()).isEqualTo(calls);
+            assertThat(kept.size() + rounded).isEqualTo(calls);
             assertThat(Workloads.linesIn(scene.out)).hasSize(kept.size());
             assertThat(TopicReader.latest(scene.cluster, scene.cluster.names().signatures()))
                     .hasSize(kept.size() + Scene.PARTITIONS);
             JsonNode report = new ObjectMapper().readTree(scene.command("report", "--json"));
             assertThat(report.get("calls").longValue()).isEqualTo(calls);
-            assertThat(report.get("capped").longValue()).isEqualTo(capped);
-            assertThat(run.err()).contains("raise --ledger-cap");
+            assertThat(report.get("matched").longValue()).isEqualTo(calls);
+            assertThat(report.get("rounded").longValue()).isEqualTo(rounded);
+            assertThat(scene.command("tail", "workloads.unique")).contains("\"rounded\":");
             assertBounded(run, calls + " distinct calls", RESIDENT_MIB);
         }
     }

@@ -99,6 +99,15 @@ class ReportTest {
     }
 
     @Test
+    void saysThatSizesAreEstimatesAndThatCallsHaveExpired() {
+        Capture read = capture(kernels, decode(3).after(decodePlan(3, 20)));
+        Totals totals = new Totals(0, 0, 0, Map.of(), 1, 9);
+
+        assertThat(TextReport.of(Report.of(new Capture(read.rows(), totals, read.catalog(), read.matcher()))))
+                .contains("the sizes of 1 are estimated", "expired", "--retention-days");
+    }
+
+    @Test
     void textFromALogStaysText() {
         Report report = Report.of(capture(
                 List.of(Kernel.of("\"><img src=x>", "f", "<b>", "x[<b>]")),

@@ -25,6 +25,7 @@ import dev.kerneltap.streams.internals.profile.ProfileProcessor;
 import dev.kerneltap.streams.internals.stage.Bulletin;
 import dev.kerneltap.streams.internals.stage.CacheSizes;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.LedgerHeaders;
 import dev.kerneltap.streams.internals.stage.Output;
 import dev.kerneltap.streams.internals.stage.Warnings;
 import dev.kerneltap.streams.internals.state.CommitHooks;
@@ -81,6 +82,8 @@ final class CaptureRig {
     private final Map<EventTopic, List<byte[]>> events = new EnumMap<>(EventTopic.class);
     private final Map<String, byte[]> unique = new TreeMap<>();
     private final Map<String, byte[]> signatures = new TreeMap<>();
+    private final Map<String, Long> rounded = new TreeMap<>();
+    private final Map<String, Headers> ledgerHeaders = new TreeMap<>();
     private long wallClock = 1_800_000_000_000L;
     private long lag;
 
@@ -94,8 +97,12 @@ final class CaptureRig {
 
     /** A rig whose caches hold a few rows and one or two logs. */
     static CaptureRig cramped(Random random) {
+        return cramped(CaptureTopology.DEFAULT_CAP, random);
+    }
+
+    static CaptureRig cramped(int cap, Random random) {
         return new CaptureRig(
-                CaptureTopology.DEFAULT_CAP,
+                cap,
                 new CacheSizes(
                         random.nextInt(30_000),
                         1 + random.nextInt(4),
@@ -216,7 +223,10 @@ final class CaptureRig {
 
         void deliver() {
             for (var forward : context.forwarded()) {
-                route(forward.record().key(), forward.record().value());
+                route(
+                        forward.record().key(),
+                        forward.record().value(),
+                        forward.record().headers());
             }
             context.resetForwards();
         }
@@ -230,7 +240,7 @@ final class CaptureRig {
         store.init(context.getStateStoreContext(), store);
     }
 
-    private void route(byte[] key, Output output) {
+    private void route(byte[] key, Output output, Headers headers) {
         byte[] value = output.bytes();
         if (output instanceof Output.Observed) {
             foldContext.setCurrentSystemTimeMs(wallClock);
@@ -241,9 +251,11 @@ final class CaptureRig {
             Record<? extends byte[], ? extends byte[]> total =
                     sumContext.forwarded().get(0).record();
             unique.compute(new String(key, UTF_8), (name, before) -> total.value());
+            rounded.put(new String(key, UTF_8), LedgerHeaders.rounded(total.headers()));
             sumContext.resetForwards();
         } else if (event.topic() == EventTopic.SIGNATURES) {
             signatures.compute(new String(key, UTF_8), (name, before) -> value);
+            ledgerHeaders.put(new String(key, UTF_8), headers);
         } else {
             events.computeIfAbsent(event.topic(), absent -> new ArrayList<>()).add(value);
         }
@@ -338,6 +350,11 @@ final class CaptureRig {
         return unique.values().stream().map(decoder::workload).toList();
     }
 
+    /** The rounded calls of each workload that has any. */
+    List<Long> roundedOnUnique() {
+        return rounded.values().stream().filter(calls -> calls != 0).toList();
+    }
+
     Map<String, Long> callsByFile() {
         Map<String, Long> counts = new TreeMap<>();
         workloads().forEach((line, count) -> counts.merge(line.substring(0, line.indexOf(' ')), count, Long::sum));
@@ -355,7 +372,9 @@ final class CaptureRig {
     }
 
     Totals totals() {
-        return taskRows().stream().map(LedgerRecord.TaskRow::totals).reduce(Totals.NONE, Totals::plus);
+        return taskRows().stream()
+                .map(row -> LedgerHeaders.complete(row.totals(), ledgerHeaders.get(row.key())))
+                .reduce(Totals.NONE, Totals::plus);
     }
 
     private List<LedgerRecord.TaskRow> taskRows() {

@@ -80,35 +80,7 @@ class LedgerTest {
         assertThat(rig.callsByFile()).containsOnly(entry("rmsnorm", 2L));
     }
 
-    @Test
-    void pastTheCapOnlyANewPowerOfTwoGetsARowAndTheRestIsCounted() {
-        rig = new CaptureRig(4);
-        for (long batch : new long[] {1, 2, 3, 4, 100, 101, 102, 1000, 101, 1}) {
-            call("a", batch, "bfloat16");
-            rig.restart();
-        }
-        rig.settle();
-
-        assertThat(rig.rows()).hasSize(6);
-        assertThat(rig.callsByFile()).containsOnly(entry("rmsnorm", 7L));
-        assertThat(rig.totals().capped()).isEqualTo(3);
-        assertThat(rig.events(EventTopic.RAW, CallEvent.class)).hasSize(10);
-        assertThat(rig.warnings).singleElement().asString().contains("rmsnorm", "--ledger-cap");
-    }
-
-    @Test
-    void sizeClassesAreBoundedToo() {
-        rig = new CaptureRig(4);
-        for (int bit = 0; bit < 20; bit++) {
-            call("a", 1L << bit, "bfloat16");
-        }
-        rig.settle();
-
-        assertThat(rig.rows()).hasSize(8);
-        assertThat(rig.totals().capped()).isEqualTo(12);
-    }
-
-    /** Matching one resident again can push another off the heap, which publishes it in the middle of the sweep. */
+    /** Rows leave the heap with counts to publish, and definitions change while the sweep comes to them. */
     @ParameterizedTest
     @ValueSource(longs = {0, 1, 2, 3, 4, 5, 6, 7})
     void everyCallCountsOnceWhileSweepsAndEvictionsInterleave(long seed) {

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.event.LedgerRecord;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.SampleLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +44,27 @@ class ReleasedStateTest {
     @MethodSource("releases")
     void aTaskGoesOnFromWhatAReleaseStored(Path release) throws IOException {
         assertGoesOnFrom(Files.readAllLines(release));
+    }
+
+    @Test
+    void rowsFromBeforeThereWasARetentionNeverExpire() throws IOException {
+        CaptureRig rig = start();
+        rig.stores().replaceWith(Files.readAllLines(RELEASES.resolve("c13a2fa.txt")));
+        rig.restart();
+        List<String> released = rig.rows().stream()
+                .filter(row -> !row.call().truncated())
+                .map(LedgerRecord.SignatureRow::key)
+                .toList();
+        goOn(rig);
+        assertThat(rig.rows()).hasSizeGreaterThan(released.size());
+
+        rig.pass(Duration.ofDays(400).toMillis());
+        rig.settle();
+
+        assertThat(rig.rows())
+                .extracting(LedgerRecord.SignatureRow::key)
+                .isNotEmpty()
+                .isEqualTo(released);
     }
 
     @Test

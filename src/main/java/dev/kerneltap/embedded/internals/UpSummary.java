@@ -35,8 +35,12 @@ record UpSummary(Summary written, Totals totals) {
     void warnOfLosses(Operator operator) {
         operator.warnOfDamage(totals);
         if (totals.capped() > 0) {
-            operator.warn(totals.capped() + " call(s) with new shapes are in no file, because their API"
-                    + " had reached the ledger's cap; raise --ledger-cap and use a new --data-dir, or use convert");
+            operator.warn(totals.capped() + " call(s) are in no file, because the ledger had no place for them;"
+                    + " raise --ledger-cap and use a new --data-dir, or use convert");
+        }
+        if (totals.rounded() > 0) {
+            operator.warn(totals.rounded() + " call(s) past the ledger's cap are counted under a shape near theirs; for"
+                    + " every shape, raise --ledger-cap and use a new --data-dir, or use convert");
         }
     }
 }

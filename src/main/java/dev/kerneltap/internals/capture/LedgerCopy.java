@@ -1,5 +1,7 @@
 package dev.kerneltap.internals.capture;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.event.EventDecoder;
@@ -18,6 +20,7 @@ import dev.kerneltap.internals.serving.ServerId;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.TopicReader;
+import dev.kerneltap.streams.internals.stage.LedgerHeaders;
 import dev.kerneltap.workload.Matcher;
 import dev.kerneltap.workload.Outcome;
 import java.util.ArrayList;
@@ -25,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The ledger as {@code signatures} has it now: every logged call, with no labels or time. */
 final class LedgerCopy {
@@ -40,18 +44,32 @@ final class LedgerCopy {
         this.matcher = matcher;
         Cluster cluster = source.cluster();
         EventDecoder decoder = cluster.decoder();
-        for (byte[] value :
-                TopicReader.latest(cluster, cluster.names().signatures()).values()) {
-            LedgerRecord record = decoder.ledger(value);
+        for (ConsumerRecord<byte[], byte[]> stored : latest(cluster).values()) {
+            LedgerRecord record = decoder.ledger(stored.value());
             if (record instanceof LedgerRecord.SignatureRow row && row.count() > 0) {
                 Outcome outcome = source.matchAgain() ? matcher.match(row.call()) : row.outcome();
                 rows.add(new Capture.Row(row.call(), row.count(), outcome));
                 ids.add(row.signatureId());
             } else if (record instanceof LedgerRecord.TaskRow task) {
-                totals = totals.plus(task.totals());
+                totals = totals.plus(LedgerHeaders.complete(task.totals(), stored.headers()));
                 settled &= task.settled() && task.catalogDigest().equals(catalog.digest());
             }
         }
+    }
+
+    private static Map<String, ConsumerRecord<byte[], byte[]>> latest(Cluster cluster) {
+        Map<String, ConsumerRecord<byte[], byte[]>> records = new TreeMap<>();
+        try (TopicReader reader = new TopicReader(cluster, cluster.names().signatures())) {
+            while (!reader.caughtUp()) {
+                for (ConsumerRecord<byte[], byte[]> record : reader.poll()) {
+                    if (record.key() != null) {
+                        records.compute(
+                                new String(record.key(), UTF_8), (key, old) -> record.value() == null ? null : record);
+                    }
+                }
+            }
+        }
+        return records;
     }
 
     boolean isSettled() {

@@ -58,8 +58,12 @@ public record CallTraits(Family family, CallPhase phase, long tokens) {
         return new CallTraits(family, phase, tokens);
     }
 
+    public static boolean isSetup(String api) {
+        return SETUP_METHODS.contains(ApiNames.method(api));
+    }
+
     private static Family family(String name, String lower) {
-        if (SETUP_METHODS.contains(ApiNames.method(name))) {
+        if (isSetup(name)) {
             return Family.SETUP;
         }
         if (hasAny(lower, BESIDE_ATTENTION)) {

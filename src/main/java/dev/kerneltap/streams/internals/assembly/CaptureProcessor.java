@@ -168,16 +168,16 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
 
         // Silence is stream time, plus the wall time for which the task has had nothing to read. Lag adds to neither.
         long waited = now - lastRecordAt - (lastRecordAt - tally.time() > LAG_MILLIS ? LAG_MILLIS : 0);
+        long silentUntil = tally.time() + Math.max(0, waited);
         settings.bulletin().sawInput(lastRecordAt);
-        logs.concludeSilent(
-                tally.time() + Math.max(0, waited), settings.bulletin().idleMillis(now));
+        logs.concludeSilent(silentUntil, settings.bulletin().idleMillis(now));
 
         if (now - observedAt >= (quiet ? OBSERVE_MILLIS : PUBLISH_MILLIS)) {
             observedAt = now;
             logs.observe();
         }
         BooleanSupplier hasTime = CaptureSettings.budget(quiet);
-        ledger.sweep(hasTime);
+        ledger.sweep(silentUntil, hasTime);
         if (quiet || now - publishedAt >= PUBLISH_MILLIS) {
             ledger.publish(hasTime);
             publishedAt = ledger.isPublished() ? now : publishedAt;
@@ -189,7 +189,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     private void report(String catalogDigest, boolean quiet) {
         boolean settled = ledger.isPublished() && ledger.isSwept() && logs.isObserved();
         LedgerRecord.TaskRow row = new LedgerRecord.TaskRow(
-                outputs.partition(), tally.totals(), tally.nextOffset(), catalogDigest, settled);
+                outputs.partition(), tally.totals().plus(ledger.totals()), tally.nextOffset(), catalogDigest, settled);
         if (!row.equals(reported)) {
             reported = row;
             outputs.publish(row);

@@ -4,15 +4,30 @@ import dev.kerneltap.call.Signature;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
+import org.jspecify.annotations.Nullable;
 
 /** What was counted for one block, with all that is needed to take it back. */
 sealed interface Finding {
-    /** {@code inLedger} is false if the cap turned the call away. */
-    record OfCall(Signature signature, boolean inLedger) implements Finding {
+    /** {@code rowId} is the ledger's row that counted the call, or null if the ledger had no place for it. */
+    record OfCall(Signature signature, @Nullable String rowId) implements Finding {
+        private static final int NO_ROW = 0;
+        private static final int OWN_ROW = 1;
+        private static final int SHARED_ROW = 2;
+
+        static OfCall load(StateReader in) {
+            Signature signature = Signature.load(in);
+            int row = in.readByte();
+            return new OfCall(signature, row == NO_ROW ? null : row == OWN_ROW ? signature.id() : in.readString());
+        }
+
         @Override
         public void save(StateWriter out) {
             signature.save(out.writeBoolean(true));
-            out.writeBoolean(inLedger);
+            if (rowId == null || rowId.equals(signature.id())) {
+                out.writeByte(rowId == null ? NO_ROW : OWN_ROW);
+            } else {
+                out.writeByte(SHARED_ROW).writeString(rowId);
+            }
         }
     }
 
@@ -26,8 +41,6 @@ sealed interface Finding {
     void save(StateWriter out);
 
     static Finding load(StateReader in) {
-        return in.readBoolean()
-                ? new OfCall(Signature.load(in), in.readBoolean())
-                : new OfDamage(Damage.valueOf(in.readString()));
+        return in.readBoolean() ? OfCall.load(in) : new OfDamage(Damage.valueOf(in.readString()));
     }
 }

@@ -104,7 +104,7 @@ final class LogStream implements CallReceiver {
     @Override
     public void call(Signature signature, Site site) {
         if (!replaying) {
-            recorder.call(source, signature, site, replaced(site));
+            recorder.call(source, signature, site, replaced(site), false);
             observed.log.call(signature, site);
         }
     }
@@ -235,7 +235,7 @@ final class LogStream implements CallReceiver {
 
         @Override
         public void call(Signature signature, Site site) {
-            found.put(site.ordinal(), recorder.call(source, signature, site, replaced(site)));
+            found.put(site.ordinal(), recorder.call(source, signature, site, replaced(site), true));
             observed.log.lastCall(signature, site);
         }
 

@@ -34,10 +34,13 @@ final class Recorder {
         this.outputs = outputs;
     }
 
-    Finding call(EventSource source, Signature signature, Site site, @Nullable Finding earlier) {
-        Account account = ledger.add(signature, tally.time());
-        if (!account.hasRow()) {
-            capped(signature);
+    Finding call(EventSource source, Signature signature, Site site, @Nullable Finding earlier, boolean provisional) {
+        Account account = ledger.add(signature, tally.time(), provisional);
+        Finding.OfCall finding = new Finding.OfCall(signature, account.rowId());
+        if (finding.rowId() == null) {
+            capped();
+        } else if (account.isRounded()) {
+            settings.metrics().rounded();
         }
         // A call that is no longer truncated can match leniently, which is news even if its arguments are the same.
         boolean emitted = earlier instanceof Finding.OfCall before
@@ -45,18 +48,17 @@ final class Recorder {
                 && ledger.workloadKey(before.signature()).equals(account.workloadKey());
         if (!emitted) {
             if (settings.callEvents()) {
-                CallTemplate template = account.template();
+                CallTemplate template = account.template(settings.encoder());
                 outputs.event(
                         template.topic(), source.key(), settings.encoder().callEvent(template, source.origin(site)));
             }
             settings.metrics().calls(account.outcome(), 1);
         }
-        Finding finding = new Finding.OfCall(signature, account.hasRow());
         takeBack(earlier);
         return finding;
     }
 
-    private void capped(Signature signature) {
+    private void capped() {
         tally.capped(1);
         settings.metrics().capped(1);
         settings.warnings()
@@ -64,8 +66,9 @@ final class Recorder {
                         "capped",
                         1,
                         outputs.wallClock(),
-                        () -> signature.api() + " has more distinct calls than the ledger keeps, so some are counted"
-                                + " but not written as workloads; raise --ledger-cap (now " + settings.cap() + ")");
+                        () -> "the logs name more APIs than the ledger keeps, so some calls with no definition are"
+                                + " counted but not written as workloads; raise --ledger-cap (now " + settings.cap()
+                                + ")");
     }
 
     Finding rejected(EventSource source, Damage damage, Site site, byte[] excerpt, @Nullable Finding earlier) {
@@ -89,8 +92,8 @@ final class Recorder {
     }
 
     void takeBack(@Nullable Finding finding) {
-        if (finding instanceof Finding.OfCall call && call.inLedger()) {
-            ledger.subtract(call.signature());
+        if (finding instanceof Finding.OfCall call && call.rowId() != null) {
+            ledger.subtract(call.signature(), call.rowId());
         } else if (finding instanceof Finding.OfCall) {
             tally.capped(-1);
         } else if (finding instanceof Finding.OfDamage rejection) {

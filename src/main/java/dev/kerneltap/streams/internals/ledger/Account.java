@@ -1,5 +1,6 @@
 package dev.kerneltap.streams.internals.ledger;
 
+import dev.kerneltap.call.Call;
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.event.CallTemplate;
@@ -10,34 +11,38 @@ import dev.kerneltap.workload.Reason;
 import dev.kerneltap.workload.WorkloadLine;
 import org.jspecify.annotations.Nullable;
 
-/** A signature on the heap: what one matcher made of it, and its row, unless the cap turned it away. */
+/** A signature on the heap: what one matcher made of it, and the row that counted its latest call. */
 public final class Account {
     final Signature signature;
     final String id;
     final Matcher matcher;
     private final Outcome outcome;
-    private final String workloadKey;
-    private final CallTemplate template;
+    private @Nullable Call call;
+    private @Nullable WorkloadLine line;
+    private @Nullable CallTemplate template;
 
     @Nullable
     LedgerRow row;
 
-    boolean unsaved;
-    boolean unpublished;
+    /** The calls that it has put in that row as rounded, and may take along to a row of its own. */
+    long lent;
 
-    Account(Signature signature, String id, @Nullable LedgerRow row, Matcher matcher, EventEncoder encoder) {
+    Account(Signature signature, String id, Matcher matcher) {
         this.signature = signature;
         this.id = id;
-        this.row = row;
         this.matcher = matcher;
-        outcome = matcher.match(signature.call());
-        WorkloadLine line = WorkloadLine.of(outcome.workload());
-        workloadKey = line.key();
-        template = encoder.template(id, signature.api(), outcome, line.uuid());
+        call = signature.call();
+        outcome = matcher.match(call);
     }
 
-    public boolean hasRow() {
-        return row != null;
+    /** The id of the row that counted its latest call, or null if the ledger had no place for it. */
+    public @Nullable String rowId() {
+        return row == null ? null : row.id;
+    }
+
+    /** Whether its latest call was counted as another that is near it. */
+    public boolean isRounded() {
+        return row != null && row.rounds(id);
     }
 
     public Outcome outcome() {
@@ -45,16 +50,33 @@ public final class Account {
     }
 
     public String workloadKey() {
-        return workloadKey;
+        return line().key();
     }
 
-    public CallTemplate template() {
+    public CallTemplate template(EventEncoder encoder) {
+        if (template == null) {
+            template = encoder.template(id, signature.api(), outcome, line().uuid());
+        }
         return template;
+    }
+
+    Call call() {
+        return call != null ? call : signature.call();
+    }
+
+    /** Lets the decoded call go, which is most of its memory and is seldom needed after the first count. */
+    void shrink() {
+        call = null;
+    }
+
+    /** Equal for the calls that count for the same definition in the same way, and for all raw ones. */
+    String filing() {
+        return outcome.kind().name() + ":" + outcome.definitionKey();
     }
 
     String outcomeDigest() {
         Fingerprint digest =
-                new Fingerprint().add(workloadKey).add(outcome.kind().name()).add("" + outcome.definitionKey());
+                new Fingerprint().add(workloadKey()).add(outcome.kind().name()).add("" + outcome.definitionKey());
         for (Reason reason : outcome.reasons()) {
             digest.add(reason.kind().name()).add("" + reason.definition()).add("" + reason.input());
             digest.add("" + reason.axis()).add("" + reason.expected()).add("" + reason.found());
@@ -64,6 +86,13 @@ public final class Account {
 
     /** An estimate of the memory that it takes. */
     int weight() {
-        return 1024 + signature.size() + 8 * template.size();
+        return 1536 + 6 * signature.size();
+    }
+
+    private WorkloadLine line() {
+        if (line == null) {
+            line = WorkloadLine.of(outcome.workload());
+        }
+        return line;
     }
 }

@@ -1,60 +1,79 @@
 package dev.kerneltap.streams.internals.ledger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Signature;
-import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.call.Totals;
 import dev.kerneltap.event.LedgerRecord;
 import dev.kerneltap.event.WorkloadCodec;
-import dev.kerneltap.streams.internals.stage.CacheSizes;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
 import dev.kerneltap.streams.internals.stage.Outputs;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import dev.kerneltap.workload.Matcher;
-import java.util.ArrayDeque;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Queue;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.ObjLongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One row for each distinct call that a task has seen. It is the match cache, the cure for hot keys, and what moves
- * calls between workloads when definitions change.
+ * The calls that a task has seen, in rows that {@link Places} chooses. It is the match cache, the cure for hot keys,
+ * and what moves calls between workloads when definitions change.
  *
  * <p>Invariants: a row's {@code published} is the sum of the changes that it has sent to its {@code workloadKey}, and
- * the sum of those to any other key is zero. After {@link #save} the store has every row as it is here. A row that is
- * not settled is in the queue or ahead of the sweep, and a new task starts with a sweep.
+ * the sum of those to any other key is zero. A row that expires leaves what it has sent where it is. After {@link
+ * #save} the store has every row as it is here. A row that is not settled is in the queue or ahead of the sweep, and a
+ * new task starts with a sweep.
  */
 public final class Ledger {
     /** The store that holds the rows. */
     public static final String STORE = "ledger";
 
+    private static final long EXPIRY_MILLIS = Duration.ofHours(1).toMillis();
+
     private final LedgerStore store;
-    private final EventEncoder encoder;
+    private final OpenRows rows;
+    private final Places places;
+    private final Accounts accounts;
     private final Outputs outputs;
-    private final CacheSizes sizes;
-    private final Map<Signature, Account> residents = new LinkedHashMap<>(256, 0.75f, true);
-    private final Queue<Account> unsaved = new ArrayDeque<>();
-    private final Queue<Account> unpublished = new ArrayDeque<>();
-    private long residentBytes;
+    private final int slices;
+    private final long retention;
+
+    /** Open rows whose counts have changed, in the order in which they did. */
+    private final Set<LedgerRow> unpublished = new LinkedHashSet<>();
+
     private Matcher matcher;
     private String digest;
     private int slice;
     private int slicesLeft;
 
-    public Ledger(TextKeyedStore store, Matcher matcher, CaptureSettings settings, Outputs outputs) {
-        this.store = new LedgerStore(store, settings.cap());
+    /** The next sweep removes the rows that were last seen before this. */
+    private long cutoff = Long.MIN_VALUE;
+
+    public Ledger(TextKeyedStore entries, Matcher matcher, CaptureSettings settings, Outputs outputs) {
+        this.store = new LedgerStore(entries);
+        this.rows = new OpenRows(store, settings.caches().ledgerBytes(), this::closed);
+        this.places =
+                new Places(store, rows, settings.cap(), this::refresh, api -> warnOfCrowding(api, settings, outputs));
+        this.accounts = new Accounts(settings.caches().ledgerBytes());
         this.matcher = matcher;
         this.digest = matcher.digest();
-        this.encoder = settings.encoder();
         this.outputs = outputs;
-        this.sizes = settings.caches();
-        this.slicesLeft = sizes.ledgerSlices();
+        this.slices = settings.caches().ledgerSlices();
+        this.slicesLeft = slices;
+        this.retention = settings.profileRetention().toMillis();
+    }
+
+    private static void warnOfCrowding(String api, CaptureSettings settings, Outputs outputs) {
+        settings.warnings()
+                .warn(
+                        "crowded",
+                        1,
+                        outputs.wallClock(),
+                        () -> api + " has so many distinct calls that new ones are rounded by more than 1%;"
+                                + " raise --ledger-cap (now " + settings.cap() + ")");
     }
 
     /** A sweep that is under way carries on from where it is, so a run of changes starves no row. */
@@ -62,86 +81,110 @@ public final class Ledger {
         if (matcher != current) {
             matcher = current;
             digest = current.digest();
-            slicesLeft = sizes.ledgerSlices();
+            slicesLeft = slices;
         }
     }
 
-    /** Counts one call. A new signature is published at once, and a repeat only adds to its row. */
-    public Account add(Signature signature, long time) {
-        Account account = account(signature);
-        if (account.row == null) {
-            account.row = store.admit(account.id, signature);
-        }
+    /**
+     * Counts one call. A new row is published at once, and a repeat only adds to its row.
+     *
+     * @param provisional whether it may be taken back, so that it must stay in the row that counts it
+     */
+    public Account add(Signature signature, long time, boolean provisional) {
+        Account account = accounts.open(signature, matcher);
         LedgerRow row = account.row;
-        if (row != null) {
-            row.firstSeen = row.count++ == 0 ? time : row.firstSeen;
-            row.lastSeen = time;
-            changed(account, row);
+        boolean placed = row != null && row.open;
+        if (!placed) {
+            row = account.row = places.find(account);
+            account.lent = 0;
         }
+        if (row != null) {
+            boolean rounded = row.rounds(account.id);
+            count(row, 1, rounded, time, account);
+            if (rounded && !provisional) {
+                account.lent++;
+                promote(account, row, time);
+            }
+        }
+        account.shrink();
         return account;
     }
 
-    /** Takes back one call that {@link #add} gave a row. */
-    public void subtract(Signature signature) {
-        Account account = account(signature);
-        LedgerRow row = requireNonNull(account.row);
-        row.count--;
-        changed(account, row);
+    private void promote(Account account, LedgerRow shared, long time) {
+        LedgerRow own = places.earned(account, shared);
+        if (own != null) {
+            account.row = own;
+            count(own, account.lent, false, time, account);
+            // Opening the new row may have closed the shared one, which is then written straight to the store.
+            count(shared, -account.lent, true, time, account);
+        }
+    }
+
+    /** Takes back one call that {@link #add} counted in the row {@code rowId}. */
+    public void subtract(Signature signature, String rowId) {
+        Account account = accounts.open(signature, matcher);
+        LedgerRow row = rows.open(rowId, null);
+        boolean rounded = row != null && row.rounds(account.id);
+        // Otherwise the call has expired with its row, and its workload keeps it.
+        if (row != null && (rounded ? row.rounded : row.count - row.rounded) > 0) {
+            count(row, -1, rounded, 0, account);
+        }
     }
 
     public String workloadKey(Signature signature) {
-        return account(signature).workloadKey();
+        return accounts.open(signature, matcher).workloadKey();
     }
 
-    private void changed(Account account, LedgerRow row) {
-        if (row.count == 0 || !row.matcherDigest.equals(digest)) {
-            settle(account);
+    private void count(LedgerRow row, long calls, boolean rounded, long time, Account caller) {
+        if (calls > 0) {
+            row.firstSeen = row.count == 0 ? time : row.firstSeen;
+            row.lastSeen = time;
+        }
+        boolean wasPublished = row.isPublished();
+        row.count += calls;
+        if (rounded) {
+            row.rounded += calls;
+            store.addTo(LedgerStore.ROUNDED, calls);
+        }
+        if (row.count == 0 || !row.open || !row.matcherDigest.equals(digest)) {
+            settle(row, row.rounds(caller.id) ? owner(row) : caller);
             return;
         }
-        if (!account.unsaved) {
-            account.unsaved = true;
-            unsaved.add(account);
-        }
-        if (!account.unpublished) {
-            account.unpublished = true;
-            unpublished.add(account);
+        rows.changed(row);
+        if (wasPublished) {
+            unpublished.add(row);
         }
     }
 
     /** Stores the rows that have changed. */
     public void save() {
-        for (Account account; (account = unsaved.poll()) != null; ) {
-            if (account.unsaved) {
-                account.unsaved = false;
-                store.putRow(account.id, requireNonNull(account.row));
-            }
-        }
-        store.saveNumbers();
+        rows.save();
     }
 
     /** Publishes the counts that have grown, for as long as there is time. */
     public void publish(BooleanSupplier hasTime) {
         while (!unpublished.isEmpty() && hasTime.getAsBoolean()) {
-            Account account = unpublished.remove();
-            if (account.unpublished) {
-                settle(account(account.signature));
-            }
+            LedgerRow row = unpublished.iterator().next();
+            settle(row, owner(row));
         }
     }
 
-    /** Settles the rows that another matcher or an earlier owner of the task left, for as long as there is time. */
-    public void sweep(BooleanSupplier hasTime) {
+    /**
+     * Settles the rows that another matcher or an earlier owner of the task left, and removes those that have not been
+     * seen for the retention before {@code now}, for as long as there is time.
+     */
+    public void sweep(long now, BooleanSupplier hasTime) {
+        if (now - retention >= cutoff + EXPIRY_MILLIS) {
+            cutoff = now - retention;
+            slicesLeft = slices;
+        }
         if (slicesLeft > 0) {
             // The sweep goes by the stored rows.
             save();
         }
         while (slicesLeft > 0) {
-            store.slice(slice, sizes.ledgerSlices()).forEach((id, row) -> {
-                if (!row.isSettled(digest)) {
-                    settleStored(id);
-                }
-            });
-            slice = (slice + 1) % sizes.ledgerSlices();
+            store.slice(slice, slices).forEach(stored -> visit(rows.current(stored)));
+            slice = (slice + 1) % slices;
             slicesLeft--;
             if (!hasTime.getAsBoolean()) {
                 return;
@@ -149,21 +192,27 @@ public final class Ledger {
         }
     }
 
-    /** It reads the row again, because settling an earlier row of the slice may have evicted and settled this one. */
-    private void settleStored(String id) {
-        Signature signature = store.signature(id);
-        // A sweep must not push the calls that are running out of memory.
-        settle(
-                residents.containsKey(signature)
-                        ? account(signature)
-                        : new Account(signature, id, store.row(id), matcher, encoder));
+    private void visit(LedgerRow row) {
+        if (!row.isPublished() || !row.matcherDigest.equals(digest)) {
+            settle(row, owner(row));
+        }
+        if (row.lastSeen < cutoff && !row.permanent) {
+            store.addTo(LedgerStore.EXPIRED, row.count);
+            store.addTo(LedgerStore.ROUNDED, -row.rounded);
+            remove(row, store.signature(row));
+        }
     }
 
     /** Gives every row's signature and count as the store has them. */
     public void forEachStored(ObjLongConsumer<Signature> action) {
-        for (int part = 0; part < sizes.ledgerSlices(); part++) {
-            store.slice(part, sizes.ledgerSlices()).forEach((id, row) -> action.accept(store.signature(id), row.count));
+        for (int part = 0; part < slices; part++) {
+            store.slice(part, slices).forEach(row -> action.accept(store.signature(row), row.count));
         }
+    }
+
+    /** The calls that are rounded, and those that have expired. */
+    public Totals totals() {
+        return new Totals(0, 0, 0, Map.of(), store.number(LedgerStore.ROUNDED), store.number(LedgerStore.EXPIRED));
     }
 
     public boolean isPublished() {
@@ -174,88 +223,75 @@ public final class Ledger {
         return slicesLeft == 0;
     }
 
-    /** The signature's account, matched by the current matcher. */
-    private Account account(Signature signature) {
-        Account known = residents.get(signature);
-        if (known != null && known.matcher == matcher) {
-            return known;
+    /** A row that leaves the heap before its count is published is left to a sweep. */
+    private void closed(LedgerRow row) {
+        if (unpublished.remove(row)) {
+            slicesLeft = slices;
         }
-        if (known != null) {
-            residents.remove(signature);
-            retire(known);
-        }
-        String id = known != null ? known.id : signature.id();
-        @Nullable LedgerRow row = known != null ? known.row : store.row(id);
-        Account account = new Account(signature, id, row, matcher, encoder);
-        residentBytes += account.weight();
-        for (Iterator<Account> oldest = residents.values().iterator();
-                residentBytes > sizes.ledgerBytes() && oldest.hasNext(); ) {
-            Account evicted = oldest.next();
-            oldest.remove();
-            retire(evicted);
-        }
-        residents.put(signature, account);
-        return account;
     }
 
-    /** An account that leaves the heap owes nothing. If its matcher is an old one, the sweep comes to its row. */
-    private void retire(Account account) {
-        residentBytes -= account.weight();
-        if (account.unpublished && account.matcher == matcher) {
-            settle(account);
-        } else if (account.unsaved) {
-            store.putRow(account.id, requireNonNull(account.row));
-        }
-        account.unsaved = false;
-        account.unpublished = false;
-    }
-
-    private void settle(Account account) {
-        LedgerRow row = requireNonNull(account.row);
-        boolean news = row.count != row.published;
+    private void refresh(LedgerRow row) {
         if (!row.matcherDigest.equals(digest)) {
-            String outcomeDigest = account.outcomeDigest();
+            settle(row, owner(row));
+        }
+    }
+
+    /** The account of the row's own call. */
+    private Account owner(LedgerRow row) {
+        return accounts.consult(store.signature(row), row.isShared() ? row.ownId : row.id, matcher);
+    }
+
+    private void settle(LedgerRow row, Account owner) {
+        boolean news = !row.isPublished();
+        if (!row.matcherDigest.equals(digest)) {
+            String outcomeDigest = owner.outcomeDigest();
             news |= !outcomeDigest.equals(row.outcomeDigest);
             row.outcomeDigest = outcomeDigest;
             row.matcherDigest = digest;
+            row.filing = row.isShared() ? owner.filing() : "";
+            String workloadKey = owner.workloadKey();
+            if (!row.workloadKey.equals(workloadKey)) {
+                send(row, owner, 0, 0);
+                row.workloadKey = workloadKey;
+            }
         }
-        if (!row.workloadKey.equals(account.workloadKey())) {
-            send(account, row, -row.published);
-            row.workloadKey = account.workloadKey();
-        }
-        send(account, row, row.count - row.published);
-        account.unsaved = false;
-        account.unpublished = false;
+        send(row, owner, row.count, row.rounded);
+        unpublished.remove(row);
         if (row.count == 0) {
-            outputs.withdraw(described(account, row));
-            store.remove(account.id, account.signature, row);
-            account.row = null;
+            remove(row, owner.signature);
             return;
         }
         if (news) {
-            outputs.publish(described(account, row));
+            outputs.publish(
+                    new LedgerRecord.SignatureRow(
+                            outputs.partition(),
+                            row.id,
+                            owner.call(),
+                            row.count,
+                            row.firstSeen,
+                            row.lastSeen,
+                            owner.outcome()),
+                    row.rounded);
         }
-        store.putRow(account.id, row);
+        owner.shrink();
+        rows.changed(row);
     }
 
-    private void send(Account account, LedgerRow row, long change) {
-        if (change != 0) {
+    /** Sends the row's workload what it lacks of these numbers. */
+    private void send(LedgerRow row, Account owner, long calls, long rounded) {
+        if (calls != row.published || rounded != row.publishedRounded) {
             byte[] workload =
-                    row.published == 0 ? WorkloadCodec.encode(account.outcome().workload()) : Count.KNOWN_WORKLOAD;
-            Count count = new Count(change, row.firstSeen, row.lastSeen, workload);
-            outputs.forward(row.workloadKey.getBytes(UTF_8), new Output.CountChange(count.toBytes()));
-            row.published += change;
+                    row.published == 0 ? WorkloadCodec.encode(owner.outcome().workload()) : Count.KNOWN_WORKLOAD;
+            Count change = new Count(
+                    calls - row.published, rounded - row.publishedRounded, row.firstSeen, row.lastSeen, workload);
+            outputs.forward(row.workloadKey.getBytes(UTF_8), new Output.CountChange(change.toBytes()));
+            row.published = calls;
+            row.publishedRounded = rounded;
         }
     }
 
-    private LedgerRecord described(Account account, LedgerRow row) {
-        return new LedgerRecord.SignatureRow(
-                outputs.partition(),
-                account.id,
-                account.signature.call(),
-                row.count,
-                row.firstSeen,
-                row.lastSeen,
-                account.outcome());
+    private void remove(LedgerRow row, Signature own) {
+        outputs.withdraw(row.id);
+        rows.remove(row, own);
     }
 }

@@ -3,134 +3,134 @@ package dev.kerneltap.streams.internals.ledger;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Signature;
-import dev.kerneltap.call.SizeClass;
-import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.log.StateWriter;
+import dev.kerneltap.streams.internals.ledger.LedgerRow.Pool;
 import dev.kerneltap.streams.internals.state.StoredFormat;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The layout of a task's key-value store, and the cap that bounds it. A key is text: a letter for its kind, then
+ * The layout of a task's key-value store. A key is text: a letter for its kind, then
  *
  * <ul>
- *   <li>{@code R} and a signature's id: its row. Deleted when its count returns to zero, as are the next two.
- *   <li>{@code S} and the id: the signature.
- *   <li>{@code C} and a hash: a size class that has had its row past the cap.
- *   <li>{@code A} and an API: how many rows it has. {@code N} alone: how many there are in all.
+ *   <li>{@code R} and a row's id: the row. Deleted, with the next, when its count returns to zero or it expires.
+ *   <li>{@code S} and the id: its signature.
+ *   <li>{@code A} and an API: how many rows it has, leaving out the frequent ones, which {@code F} counts.
+ *   <li>{@code N}, {@code M} and {@code G} alone: how many rows each {@link Pool} has in all.
+ *   <li>{@code B} and {@code X} alone: how many calls are rounded, and how many have left with their rows.
+ *   <li>{@code C} and a hash: a size class, which only version 1 wrote or read.
  * </ul>
  *
- * <p>The first stage keeps its tally under {@code T} and its unconcluded logs under {@code U}.
+ * <p>{@link Places} bounds the rows. The first stage keeps entries of its own under other letters.
  */
 final class LedgerStore {
+    static final String ROUNDED = "B";
+    static final String EXPIRED = "X";
+
     private static final StoredFormat SIGNATURE = new StoredFormat("signature", 1);
-    private static final StoredFormat SIZE_CLASS = new StoredFormat("size class", 1);
     private static final StoredFormat NUMBER = new StoredFormat("number of rows", 1);
 
-    /** Size classes can double an API's rows. */
-    private static final int CAPS_WITH_SIZE_CLASSES = 2;
-
-    /** Logs can invent API names, so all rows together are bounded too. */
-    private static final int CAPS_IN_ALL = 25;
-
-    private static final int MIN_ROWS_IN_ALL = 10_000;
-
     private final TextKeyedStore store;
-    private final long cap;
 
-    /** The numbers of rows that have changed since they were stored, by key. */
+    /** The numbers that have been used since the last save, by key. */
     private final Map<String, Long> numbers = new HashMap<>();
 
-    LedgerStore(TextKeyedStore store, int cap) {
+    private final Set<String> changed = new HashSet<>();
+
+    LedgerStore(TextKeyedStore store) {
         this.store = store;
-        this.cap = cap;
     }
 
     @Nullable
     LedgerRow row(String id) {
         byte[] stored = store.get("R" + id);
-        return stored == null ? null : LedgerRow.of(stored);
+        return stored == null ? null : LedgerRow.of(id, stored);
     }
 
-    void putRow(String id, LedgerRow row) {
-        store.put("R" + id, row.toBytes());
+    void put(LedgerRow row) {
+        store.put("R" + row.id, row.toBytes());
     }
 
-    Signature signature(String id) {
-        return Signature.load(SIGNATURE.reader(requireNonNull(store.get("S" + id))));
+    Signature signature(LedgerRow row) {
+        return row.signature != null
+                ? row.signature
+                : Signature.load(SIGNATURE.reader(requireNonNull(store.get("S" + row.id))));
     }
 
-    /** Makes room for a new signature and returns its empty row, or null if the cap turns it away. */
-    @Nullable
-    LedgerRow admit(String id, Signature signature) {
-        String api = "A" + signature.api();
-        long rows = number(api);
-        if (rows >= CAPS_WITH_SIZE_CLASSES * cap || number("N") >= Math.max(MIN_ROWS_IN_ALL, CAPS_IN_ALL * cap)) {
-            return null;
-        }
-        LedgerRow row = new LedgerRow();
-        row.forSizeClass = rows >= cap;
-        if (row.forSizeClass) {
-            String sizeClass = sizeClass(signature);
-            if (store.get(sizeClass) != null) {
-                return null;
-            }
-            store.put(sizeClass, SIZE_CLASS.writer().toBytes());
-        }
+    /** Stores a new row's signature, and counts the row. */
+    void add(LedgerRow row, Signature signature) {
         StateWriter stored = SIGNATURE.writer();
         signature.save(stored);
-        store.put("S" + id, stored.toBytes());
-        add(api, 1);
-        add("N", 1);
-        return row;
+        store.put("S" + row.id, stored.toBytes());
+        count(row.pool, signature.api(), 1);
     }
 
-    void remove(String id, Signature signature, LedgerRow row) {
-        store.put("R" + id, null);
-        store.put("S" + id, null);
-        if (row.forSizeClass) {
-            store.put(sizeClass(signature), null);
-        }
-        add("A" + signature.api(), -1);
-        add("N", -1);
+    void remove(LedgerRow row, Signature signature) {
+        store.put("R" + row.id, null);
+        store.put("S" + row.id, null);
+        count(row.pool, signature.api(), -1);
     }
 
-    /** The rows of one of {@code slices} parts, by id. The first byte of an id says which part has it. */
-    Map<String, LedgerRow> slice(int slice, int slices) {
-        Map<String, LedgerRow> rows = new LinkedHashMap<>();
+    long rows(Pool pool, String api) {
+        return number(key(pool, api));
+    }
+
+    long rows(Pool pool) {
+        return number(key(pool));
+    }
+
+    /** The rows of one of {@code slices} parts. The first byte of an id says which part has it. */
+    List<LedgerRow> slice(int slice, int slices) {
+        List<LedgerRow> rows = new ArrayList<>();
         store.scan(
                 rowPrefix(256 * slice / slices),
                 rowPrefix(256 * (slice + 1) / slices - 1),
-                (key, row) -> rows.put(key.substring(1), LedgerRow.of(row)));
+                (key, row) -> rows.add(LedgerRow.of(key.substring(1), row)));
         return rows;
     }
 
-    /** Completes the store after {@link #admit} and {@link #remove}. */
-    void saveNumbers() {
-        numbers.forEach((key, number) -> store.put(
-                key, number == 0 ? null : NUMBER.writer().writeLong(number).toBytes()));
-        numbers.clear();
+    long number(String key) {
+        return numbers.computeIfAbsent(key, absent -> {
+            byte[] stored = store.get(key);
+            return stored == null ? 0 : NUMBER.reader(stored).readLong();
+        });
     }
 
-    private long number(String key) {
-        Long changed = numbers.get(key);
-        if (changed != null) {
-            return changed;
-        }
-        byte[] stored = store.get(key);
-        return stored == null ? 0 : NUMBER.reader(stored).readLong();
-    }
-
-    private void add(String key, int change) {
+    void addTo(String key, long change) {
         numbers.put(key, number(key) + change);
+        changed.add(key);
     }
 
-    private static String sizeClass(Signature signature) {
-        return "C" + new Fingerprint().add(SizeClass.of(signature.call())).hex();
+    /** Completes the store after any change. */
+    void saveNumbers() {
+        for (String key : changed) {
+            long number = number(key);
+            store.put(
+                    key, number == 0 ? null : NUMBER.writer().writeLong(number).toBytes());
+        }
+        changed.clear();
+        // Logs can invent the names of APIs.
+        numbers.keySet().removeIf(key -> key.length() > 1);
+    }
+
+    private void count(Pool pool, String api, int change) {
+        addTo(key(pool, api), change);
+        addTo(key(pool), change);
+    }
+
+    private static String key(Pool pool, String api) {
+        return (pool == Pool.FREQUENT ? "F" : "A") + api;
+    }
+
+    private static String key(Pool pool) {
+        return String.valueOf(pool.letter);
     }
 
     private static String rowPrefix(int firstByte) {

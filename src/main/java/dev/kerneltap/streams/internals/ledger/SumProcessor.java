@@ -2,11 +2,10 @@ package dev.kerneltap.streams.internals.ledger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.kerneltap.event.CountedWorkload;
 import dev.kerneltap.event.EventEncoder;
-import dev.kerneltap.event.WorkloadCodec;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.LedgerHeaders;
 import java.time.Instant;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.PunctuationType;
@@ -16,8 +15,9 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
 
 /**
- * Adds up the ledgers' signed counts for each workload. The store's key is {@code stem/uuid}. The ledgers bound it,
- * since each entry has a row behind it, and an entry is deleted when its sum returns to zero.
+ * Adds up the ledgers' signed counts for each workload. The store's key is {@code stem/uuid}. An entry is deleted
+ * when its sum returns to zero. It outlives rows that expire, so that a workload which returns continues its count, and
+ * so the store grows by at most the ledgers' size in each retention.
  *
  * <p>A row takes back only what it has sent, and its changes arrive in order, so no sum is ever negative.
  */
@@ -60,9 +60,9 @@ public final class SumProcessor implements Processor<byte[], byte[], byte[], byt
             return;
         }
         sums.put(key, sum.toBytes());
-        CountedWorkload counted =
-                new CountedWorkload(WorkloadCodec.decode(sum.workload()), sum.calls(), sum.firstSeen(), sum.lastSeen());
-        context.forward(record.withValue(encoder.workload(counted, name.substring(name.lastIndexOf('/') + 1))));
+        String uuid = name.substring(name.lastIndexOf('/') + 1);
+        byte[] value = encoder.workload(sum.workload(), uuid, sum.calls(), sum.firstSeen(), sum.lastSeen());
+        context.forward(new Record<>(record.key(), value, record.timestamp(), LedgerHeaders.of(sum.rounded(), 0)));
     }
 
     /** The sink sees only what is committed, and nothing is gained by waiting out the interval. */

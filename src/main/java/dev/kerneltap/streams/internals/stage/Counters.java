@@ -19,6 +19,7 @@ public abstract class Counters {
     private final Counter lines;
     private final Counter resent;
     private final Counter capped;
+    private final Counter rounded;
     private final Counter brokenDefinitions;
     private final Counter steps;
     private final Counter windows;
@@ -34,6 +35,9 @@ public abstract class Counters {
                 .register(registry);
         capped = Counter.builder("kerneltap.capped")
                 .description("Calls that the ledger's cap turned away")
+                .register(registry);
+        rounded = Counter.builder("kerneltap.rounded")
+                .description("Calls that the ledger counted under a shape near theirs")
                 .register(registry);
         brokenDefinitions = Counter.builder("kerneltap.broken.definitions")
                 .description("Definitions that could not be used")
@@ -82,6 +86,10 @@ public abstract class Counters {
 
     public void capped(long count) {
         capped.increment((double) count);
+    }
+
+    public void rounded() {
+        rounded.increment();
     }
 
     public void brokenDefinition() {

@@ -7,6 +7,7 @@ import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.LedgerRecord;
 import dev.kerneltap.internals.serving.Observation;
 import java.util.function.LongSupplier;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +34,20 @@ public record Outputs(ProcessorContext<byte[], Output> context, EventEncoder enc
         forward(observation.server().key().getBytes(UTF_8), Output.Observed.of(observation));
     }
 
-    public void publish(LedgerRecord row) {
-        event(EventTopic.SIGNATURES, row.key().getBytes(UTF_8), encoder.ledger(row));
+    public void publish(LedgerRecord.SignatureRow row, long rounded) {
+        publish(row, LedgerHeaders.of(rounded, 0));
     }
 
-    public void withdraw(LedgerRecord row) {
-        event(EventTopic.SIGNATURES, row.key().getBytes(UTF_8), null);
+    public void publish(LedgerRecord.TaskRow row) {
+        publish(row, LedgerHeaders.of(row.totals().rounded(), row.totals().expired()));
+    }
+
+    private void publish(LedgerRecord row, Headers headers) {
+        Output event = new Output.Event(EventTopic.SIGNATURES, encoder.ledger(row));
+        context.forward(new Record<>(row.key().getBytes(UTF_8), event, streamTime.getAsLong(), headers));
+    }
+
+    public void withdraw(String rowId) {
+        event(EventTopic.SIGNATURES, (partition() + "/" + rowId).getBytes(UTF_8), null);
     }
 }
