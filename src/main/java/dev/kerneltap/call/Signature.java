@@ -51,6 +51,21 @@ public final class Signature implements Comparable<Signature> {
         return new StateReader(call).readString();
     }
 
+    /** The extents of its tensors and its arguments that are whole numbers, in order, and then those of its plan. */
+    public long[] sizes() {
+        return SizeWalk.sizes(call, plan);
+    }
+
+    /** The same call with other {@link #sizes}, which must be as many and not negative. */
+    public Signature withSizes(long[] sizes) {
+        StateWriter out = new StateWriter();
+        int used = SizeWalk.replace(call, sizes, 0, out);
+        byte[] resized = out.toBytes();
+        out.clear();
+        SizeWalk.replace(plan, sizes, used, out);
+        return new Signature(resized, plan.length == 0 ? null : out.toBytes(), truncated);
+    }
+
     /** 128 bits of the SHA-256 of the stored form, as 32 hex digits. */
     public String id() {
         StateWriter stored = new StateWriter();
