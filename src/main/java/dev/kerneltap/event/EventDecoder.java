@@ -4,13 +4,12 @@ import dev.kerneltap.avro.LedgerEntry;
 import dev.kerneltap.avro.ProfileEntry;
 import dev.kerneltap.avro.ProfiledCall;
 import dev.kerneltap.avro.UniqueWorkload;
-import dev.kerneltap.call.Call;
+import dev.kerneltap.event.internals.DescribedCall;
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.workload.Outcome;
+import dev.kerneltap.internals.serving.LogTime;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiFunction;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaCompatibility.SchemaCompatibilityType;
@@ -50,10 +49,13 @@ public final class EventDecoder {
         return LedgerMapping.toCore((LedgerEntry) decode(EventTopic.SIGNATURES, value));
     }
 
-    /** What {@code result} makes of a value from {@code profile} that describes a call. */
-    public <T> T profiledCall(byte[] value, BiFunction<Call, Outcome, T> result) {
+    /** A value from {@code profile} that describes a call. */
+    public DescribedCall profiledCall(byte[] value) {
         ProfiledCall entry = (ProfiledCall) ((ProfileEntry) decode(EventTopic.PROFILE, value)).getEntry();
-        return result.apply(LedgerMapping.call(entry.getCall()), WorkloadMapping.toCore(entry.getMatch()));
+        return new DescribedCall(
+                LedgerMapping.call(entry.getCall()),
+                WorkloadMapping.toCore(entry.getMatch()),
+                entry.getSince() == null ? LogTime.NONE : LogTime.seconds(entry.getSince()));
     }
 
     /** A value from {@code topic}, as that topic's generated class. */

@@ -14,6 +14,7 @@ import dev.kerneltap.avro.TaskState;
 import dev.kerneltap.call.Call;
 import dev.kerneltap.engine.Step;
 import dev.kerneltap.engine.Window;
+import dev.kerneltap.internals.serving.LogTime;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.workload.Outcome;
 import java.nio.ByteBuffer;
@@ -143,14 +144,18 @@ public final class EventEncoder {
         });
     }
 
-    /** A value for {@code profile} that describes one of a server's calls. */
-    public byte[] profiledCall(String server, String signatureId, Call call, Outcome outcome) {
+    /** A value for {@code profile} that describes one of a server's calls. {@code since} is its example's. */
+    public byte[] profiledCall(String server, String signatureId, Call call, Outcome outcome, long since) {
         return AvroBinary.write(framing(EventTopic.PROFILE), out -> {
             out.writeString(server);
             out.writeIndex(PROFILED_CALL);
             out.writeString(signatureId);
             AvroValues.call(call, out);
             AvroValues.outcome(outcome, out);
+            out.writeIndex(since == LogTime.NONE ? 0 : 1);
+            if (since != LogTime.NONE) {
+                out.writeLong(since * 1000);
+            }
         });
     }
 

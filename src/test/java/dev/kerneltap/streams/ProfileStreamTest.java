@@ -9,7 +9,6 @@ import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileNotes;
 import dev.kerneltap.internals.profile.ProfileRow;
 import dev.kerneltap.internals.profile.Query;
-import dev.kerneltap.internals.profile.ServerBook;
 import dev.kerneltap.internals.serving.LogTime;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.Profiles;
@@ -20,11 +19,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -180,29 +181,55 @@ class ProfileStreamTest {
     }
 
     @Test
-    void pastTheLimitOfAPeriodCloseSizesShareACallThatRanAndAreMarked() {
-        StringBuilder log = new StringBuilder();
-        int distinct = ServerBook.EXACT_CALLS + 500;
-        for (int batch = 1; batch <= distinct; batch++) {
-            log.append(Logs.rmsnorm("2026-05-02 21:13:00", batch, 64, "bfloat16"));
+    void aCrowdedApisCloseSizesShareACallThatRanAndAreMarked() {
+        Random random = new Random(14);
+        Map<String, StringBuilder> files = new TreeMap<>();
+        Map<List<Long>, Long> ran = new HashMap<>();
+        for (String path : List.of("/a/fi_1.log", "/a/fi_2.log", "/b/fi_1.log")) {
+            StringBuilder log = new StringBuilder();
+            for (int call = 0; call < 16_000; call++) {
+                // The two widths are within 0.2%, and would be two definitions.
+                int batch = 1 + random.nextInt(call % 10 == 0 ? 100 : 1_000_000);
+                int width = random.nextBoolean() ? 4096 : 4104;
+                log.append(Logs.rmsnorm("2026-05-02 21:%02d:00".formatted(call / 500), batch, width, "bfloat16"));
+                ran.merge(List.of((long) batch, (long) width), 1L, Long::sum);
+            }
+            files.put(path, log);
         }
         CaptureRig rig = new CaptureRig();
-        Random random = new Random(1);
-        deliver(
-                new ArrayList<>(
-                        List.of(chunks(rig, "host:/a/fi.log", log.toString().getBytes(UTF_8), random))),
-                rig,
-                random);
+        List<Deque<Runnable>> logs = new ArrayList<>();
+        files.forEach((path, log) ->
+                logs.add(chunks(rig, "host:" + path, log.toString().getBytes(UTF_8), random)));
+
+        deliver(logs, rig, random);
 
         Profile profile = rig.profile();
-
         List<ProfileRow> rows = profile.rows(null);
-        assertThat(rows).hasSizeLessThan(1000).allMatch(row -> row.estimated() == (row.calls() > 1));
-        assertThat(rows.stream().mapToLong(ProfileRow::calls).sum()).isEqualTo(distinct);
-        assertThat(rows)
-                .allMatch(row -> row.calls()
-                        <= Math.max(1, row.shapes().values().iterator().next().get(0) / 128));
-        assertThat(Profiles.summary(profile)).isEqualTo(Profiles.summary(Profiles.of(Map.of("/a/fi.log", log))));
+        Map<List<Long>, Long> found = new HashMap<>();
+        for (ProfileRow row : rows) {
+            List<Long> shape = row.shapes().values().iterator().next();
+            found.put(shape, row.calls());
+            assertThat(ran).containsKey(shape);
+            assertThat(row.estimated() ? shape.get(0) >= 128 : row.calls() == ran.get(shape)).isTrue();
+        }
+        assertThat(rows).anyMatch(ProfileRow::estimated).hasSizeLessThan(ran.size() - 1_000);
+        for (long width : List.of(4096L, 4104L)) {
+            long[] truth = batches(ran, width);
+            long[] rounded = batches(found, width);
+            assertThat(rounded).hasSameSizeAs(truth);
+            assertThat(IntStream.range(0, truth.length).filter(i -> Math.abs(rounded[i] - truth[i]) > truth[i] / 64))
+                    .isEmpty();
+        }
+        assertThat(Profiles.summary(profile).equals(Profiles.summary(Profiles.of(files)))).isTrue();
+    }
+
+    /** The batch of each call of a width, ascending. */
+    private static long[] batches(Map<List<Long>, Long> calls, long width) {
+        return calls.entrySet().stream()
+                .filter(shape -> shape.getKey().get(1) == width)
+                .flatMapToLong(shape -> LongStream.generate(() -> shape.getKey().get(0)).limit(shape.getValue()))
+                .sorted()
+                .toArray();
     }
 
     private static SimulatedServer withReplayedNorms() {

@@ -9,6 +9,7 @@ import dev.kerneltap.avro.ProfiledSteps;
 import dev.kerneltap.avro.ProfiledSweep;
 import dev.kerneltap.internals.profile.CallCount;
 import dev.kerneltap.internals.profile.KvContext;
+import dev.kerneltap.internals.profile.PackedCounts;
 import dev.kerneltap.internals.profile.PeriodCounts;
 import dev.kerneltap.internals.profile.ServerState;
 import dev.kerneltap.internals.profile.Slice;
@@ -80,7 +81,7 @@ public final class ProfileMapping {
         List<ProfiledSlice> slices = addPart(period, steps, parts);
         int room = PART_ROWS;
         for (Slice slice : period.slices()) {
-            List<CallCount> counts = slice.counts();
+            List<CallCount> counts = List.copyOf(slice.counts());
             int from = 0;
             do {
                 if (room <= 0) {
@@ -136,13 +137,13 @@ public final class ProfileMapping {
                         ? KvContext.NONE
                         : new KvContext(count.getContextCalls(), count.getContextTokens(), count.getContextStandIn());
                 counts.add(new CallCount(
-                        ids.apply(count.getSignatureId()),
+                        count.getSignatureId(),
                         count.getLogged(),
                         count.getReplayed(),
                         count.getEstimated(),
                         context));
             }
-            slices.add(new Slice(labels.apply(slice.getLabels()), slice.getIncomplete(), counts));
+            slices.add(new Slice(labels.apply(slice.getLabels()), slice.getIncomplete(), new PackedCounts(counts, ids)));
         }
         List<StepCount> steps = period.getSteps().stream()
                 .map(count -> new StepCount(

@@ -8,6 +8,7 @@ import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.event.LedgerRecord;
 import dev.kerneltap.internals.profile.CallCount;
 import dev.kerneltap.internals.profile.Kernel;
+import dev.kerneltap.internals.profile.KernelPacker;
 import dev.kerneltap.internals.profile.KvContext;
 import dev.kerneltap.internals.profile.PeriodCounts;
 import dev.kerneltap.internals.profile.Profile;
@@ -83,11 +84,12 @@ final class LedgerCopy {
     /** The profile that the application will start from when it first runs on this ledger. */
     Profile unlabelled() {
         Map<String, Kernel> kernels = new HashMap<>();
+        KernelPacker packer = new KernelPacker();
         List<CallCount> counts = new ArrayList<>();
         for (int i = 0; i < rows.size(); i++) {
             Capture.Row row = rows.get(i);
             if (!row.call().truncated() && CallTraits.of(row.call()).family() != CallTraits.Family.SETUP) {
-                kernels.put(ids.get(i), new Kernel(ids.get(i), row.call(), row.outcome()));
+                kernels.put(ids.get(i), packer.kernel(ids.get(i), row.call(), row.outcome()));
                 counts.add(new CallCount(ids.get(i), row.count(), 0, false, KvContext.NONE));
             }
         }

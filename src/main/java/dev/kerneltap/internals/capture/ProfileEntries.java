@@ -6,20 +6,24 @@ import dev.kerneltap.avro.ProfileEntry;
 import dev.kerneltap.avro.ProfileProgress;
 import dev.kerneltap.avro.ProfiledPeriod;
 import dev.kerneltap.avro.ProfiledServer;
+import dev.kerneltap.call.Call;
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.event.internals.DescribedCall;
 import dev.kerneltap.event.internals.ProfileKey;
 import dev.kerneltap.event.internals.ProfileMapping;
+import dev.kerneltap.internals.profile.Example;
 import dev.kerneltap.internals.profile.Kernel;
+import dev.kerneltap.internals.profile.KernelPacker;
 import dev.kerneltap.internals.profile.PeriodCounts;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.internals.profile.ServerState;
 import dev.kerneltap.internals.serving.Periods;
 import dev.kerneltap.workload.Matcher;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -40,13 +44,23 @@ public final class ProfileEntries {
 
     private final Map<Map<String, String>, SortedMap<String, String>> labels = new HashMap<>();
 
+    private final Map<String, Integer> serverNumbers = new HashMap<>();
+    private final KernelPacker packer = new KernelPacker();
+
     private static final class SharedCall {
         final String id;
-        final Set<String> servers = new HashSet<>(2);
+
+        /** By the servers' numbers. */
+        final BitSet servers = new BitSet(0);
 
         /** Null until its record is read, which compaction can leave behind that of a period. */
         @Nullable
         Kernel kernel;
+
+        /** The server whose record the kernel is from, or -1 if that was withdrawn; and its example's period. */
+        int giver = -1;
+
+        long since;
 
         SharedCall(String id) {
             this.id = id;
@@ -91,15 +105,27 @@ public final class ProfileEntries {
 
     private void call(ProfileKey key, byte @Nullable [] value) {
         SharedCall call = calls.computeIfAbsent(key.name(), SharedCall::new);
-        if (value != null) {
-            call.kernel = decoder.profiledCall(value, (logged, outcome) -> new Kernel(call.id, logged, outcome));
-            call.servers.add(key.owner());
-        } else {
-            call.servers.remove(key.owner());
+        int server = serverNumbers.computeIfAbsent(key.owner(), absent -> serverNumbers.size());
+        call.servers.set(server, value != null);
+        if (value == null) {
+            call.giver = call.giver == server ? -1 : call.giver;
             if (call.servers.isEmpty()) {
                 calls.remove(key.name());
             }
+            return;
         }
+        DescribedCall described = decoder.profiledCall(value);
+        if (call.giver < 0 || !follows(described, call)) {
+            call.kernel = packer.kernel(call.id, described.call(), described.outcome());
+            call.giver = server;
+            call.since = described.since();
+        }
+    }
+
+    /** A server only ever replaces its example by an earlier one, so the earliest seen is the earliest there is. */
+    private static boolean follows(DescribedCall described, SharedCall call) {
+        Kernel known = requireNonNull(call.kernel);
+        return Example.compare(described.since(), described::call, call.since, known::call) > 0;
     }
 
     private PeriodCounts period(ProfileKey key, byte[] value) {
@@ -130,10 +156,14 @@ public final class ProfileEntries {
     /** Entries that {@link #isWhole} as a profile, in which {@code matcher} decides if it is to {@code matchAgain}. */
     public Profile profile(Catalog catalog, Matcher matcher, boolean matchAgain) {
         Map<String, Kernel> kernels = new HashMap<>();
+        KernelPacker again = new KernelPacker();
         for (SharedCall call : calls.values()) {
             Kernel kernel = requireNonNull(call.kernel);
-            kernels.put(
-                    call.id, matchAgain ? new Kernel(call.id, kernel.call(), matcher.match(kernel.call())) : kernel);
+            if (matchAgain) {
+                Call logged = kernel.call();
+                kernel = again.kernel(call.id, logged, matcher.match(logged));
+            }
+            kernels.put(call.id, kernel);
         }
         return Profile.of(servers.values(), periods.values(), kernels, catalog, matcher);
     }

@@ -1,5 +1,7 @@
 package dev.kerneltap.internals.profile;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kerneltap.call.Call;
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.definition.Catalog;
@@ -11,6 +13,7 @@ import dev.kerneltap.internals.serving.Observation;
 import dev.kerneltap.internals.serving.Periods;
 import dev.kerneltap.internals.serving.ServerId;
 import dev.kerneltap.workload.Matcher;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -86,7 +89,7 @@ public final class HeapFold implements Consumer<Observation> {
         Set<ServerBook> yearless = new HashSet<>();
         for (Observation observation = next(); observation != END; observation = next()) {
             ServerBook book = books.computeIfAbsent(
-                    observation.server().key(), key -> new ServerBook(shelf, key, periods, ServerBook.EXACT_CALLS));
+                    observation.server().key(), key -> new ServerBook(shelf, key, periods));
             book.add(observation, 0);
             long before = period;
             for (Fact fact : observation.facts()) {
@@ -116,19 +119,39 @@ public final class HeapFold implements Consumer<Observation> {
     private final class Derived implements ProfileReceiver {
         final Map<String, ServerState> servers = new HashMap<>();
         final Map<String, PeriodCounts> counted = new HashMap<>();
+        final KernelPacker packer = new KernelPacker();
+
+        /** For each class of rounded calls, the period that its kernel is from. */
+        final Map<String, Long> since = new HashMap<>();
+
         final Map<String, Kernel> kernels = new HashMap<>();
 
         @Override
-        public void call(String server, String id, Signature signature) {
-            if (!kernels.containsKey(id)) {
-                Call call = signature.call();
-                kernels.put(id, new Kernel(id, call, matcher.match(call)));
+        public void call(String server, String id, Example example) {
+            Kernel known = kernels.get(id);
+            Signature signature = example.signature();
+            if (known != null
+                    && (!CallNames.isClass(id)
+                            || Example.compare(example.since(), signature::call, requireNonNull(since.get(id)), known::call) >= 0)) {
+                return;
+            }
+            Call call = signature.call();
+            kernels.put(id, packer.kernel(known == null ? id : known.id(), call, matcher.match(call)));
+            if (CallNames.isClass(id)) {
+                since.put(id, example.since());
             }
         }
 
         @Override
         public void period(PeriodCounts counts) {
-            counted.put(counts.server() + " " + counts.start(), counts);
+            List<Slice> slices = new ArrayList<>();
+            for (Slice slice : counts.slices()) {
+                PackedCounts packed = new PackedCounts(slice.counts(), id -> requireNonNull(kernels.get(id)).id());
+                slices.add(new Slice(slice.labels(), slice.incomplete(), packed));
+            }
+            counted.put(
+                    counts.server() + " " + counts.start(),
+                    new PeriodCounts(counts.server(), counts.start(), counts.end(), slices, counts.steps()));
         }
 
         @Override

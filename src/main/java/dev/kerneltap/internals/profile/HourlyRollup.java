@@ -79,7 +79,7 @@ public final class HourlyRollup {
         }
         List<Slice> slices = new ArrayList<>();
         calls.forEach((kind, counts) ->
-                slices.add(new Slice(kind.labels(), kind.incomplete(), List.copyOf(counts.values()))));
+                slices.add(new Slice(kind.labels(), kind.incomplete(), new PackedCounts(counts.values(), id -> id))));
         List<StepCount> taken = new ArrayList<>();
         steps.forEach((size, count) -> taken.add(withSteps(size, count)));
         PeriodCounts first = periods.get(0);

@@ -23,12 +23,12 @@ final class PeriodFacts {
 
     private final int storedRows;
 
-    /** {@code batches} are in the order of their arrival, and {@code limit} is that of {@link LoggedSum}. */
-    PeriodFacts(List<Fact> batches, int limit) {
+    /** {@code batches} are in the order of their arrival. */
+    PeriodFacts(List<Fact> batches) {
         Map<String, List<StepBatch>> byRun = new HashMap<>();
         for (Fact fact : batches) {
             if (fact instanceof CallBatch batch) {
-                calls.computeIfAbsent(batch.worker(), worker -> new LoggedSum(worker, limit))
+                calls.computeIfAbsent(batch.worker(), LoggedSum::new)
                         .add(batch);
             } else if (fact instanceof StepBatch batch) {
                 byRun.computeIfAbsent(batch.run(), run -> new ArrayList<>()).add(batch);

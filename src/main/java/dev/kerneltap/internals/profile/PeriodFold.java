@@ -1,6 +1,6 @@
 package dev.kerneltap.internals.profile;
 
-import dev.kerneltap.call.Signature;
+import dev.kerneltap.internals.profile.CallNames.Identified;
 import dev.kerneltap.internals.profile.Dispatch.Taken;
 import dev.kerneltap.internals.serving.CallBatch.Attended;
 import dev.kerneltap.internals.serving.CallBatch.LoggedCount;
@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +33,9 @@ import org.jspecify.annotations.Nullable;
  * the steps that replayed it.
  */
 final class PeriodFold {
-    /** A distinct call's id and traits, which take a hash and a parse to find. */
-    record Identified(String id, CallTraits traits) {}
-
     private final Timeline timeline;
     private final Lessons lessons;
-    private final Function<Signature, Identified> identify;
+    private final CallNames names;
     private final LongFunction<PeriodFacts> factsAt;
     private final long start;
     private final long end;
@@ -56,13 +53,13 @@ final class PeriodFold {
     PeriodFold(
             Timeline timeline,
             Lessons lessons,
-            Function<Signature, Identified> identify,
+            CallNames names,
             LongFunction<PeriodFacts> factsAt,
             long start,
             long end) {
         this.timeline = timeline;
         this.lessons = lessons;
-        this.identify = identify;
+        this.names = names;
         this.factsAt = factsAt;
         this.start = start;
         this.end = end;
@@ -98,14 +95,17 @@ final class PeriodFold {
         if (worker != null && span.lesson(worker) != null) {
             for (LoggedCount dummy : lessons.dummies(worker, start)) {
                 sum.subtract(dummy);
-                add(slice(span, worker, CallPhase.STARTUP), logged(dummy));
+                add(slice(span, worker, CallPhase.STARTUP), logged(names.exact(dummy.signature()), dummy));
             }
         }
         Map<CallPhase, OpenSlice> byPhase = new EnumMap<>(CallPhase.class);
-        for (LoggedCount count : sum.counts()) {
-            CallPhase phase = identify.apply(count.signature()).traits().phase();
-            add(byPhase.computeIfAbsent(phase, absent -> slice(span, worker, phase)), logged(count));
-        }
+        BiConsumer<Identified, LoggedCount> counter = (call, count) -> add(
+                byPhase.computeIfAbsent(call.traits().phase(), phase -> slice(span, worker, phase)),
+                logged(call, count));
+        sum.exact().forEach((signature, count) -> counter.accept(names.exact(signature), count));
+        sum.rounded()
+                .forEach((sizeClass, count) ->
+                        counter.accept(names.rounded(sizeClass, new Example(count.signature(), start)), count));
         if (worker == null || start <= LogTime.NONE) {
             mark(span, worker == null ? Remedies.UNLABELLED : Remedies.NO_TIMES);
         } else if (span.problem(end) != null) {
@@ -115,8 +115,8 @@ final class PeriodFold {
         }
     }
 
-    private CallCount logged(LoggedCount count) {
-        return new CallCount(identify.apply(count.signature()).id(), count.calls(), 0, count.rounded(), KvContext.NONE);
+    private static CallCount logged(Identified call, LoggedCount count) {
+        return new CallCount(call.id(), count.calls(), 0, count.isRounded(), KvContext.NONE);
     }
 
     private void replayed(LifeSpan span, List<StepBatch> batches) {
@@ -199,7 +199,7 @@ final class PeriodFold {
             }
             OpenSlice slice = byPhase.computeIfAbsent(taken.phase(), phase -> slice(span, worker, phase));
             for (LoggedCount call : lessons.graph(worker, count.sweep(), count.padded())) {
-                Identified known = identify.apply(call.signature());
+                Identified known = names.exact(call.signature());
                 boolean attends = known.traits().family() == CallTraits.Family.ATTENTION;
                 KvContext context = attends ? taken.context().times(call.calls()) : KvContext.NONE;
                 add(slice, new CallCount(known.id(), 0, call.calls() * count.steps(), count.estimated(), context));

@@ -1,6 +1,8 @@
 package dev.kerneltap.internals.profile;
 
+import dev.kerneltap.workload.Input;
 import dev.kerneltap.workload.Workload;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
@@ -12,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param group the value of the label by which rows were split; null if they were not, or the calls lack it
  * @param axes as in a workload line. A replayed call has no {@code num_kv_indices}, which in a graph is a buffer's size.
- * @param shapes the tensors of a call with no definition, by parameter; otherwise empty
  * @param calls logged plus replayed
  * @param incomplete why calls may be missing from this row's servers, or null
  * @param parts the distinct calls that it sums up, the busiest first
@@ -23,7 +24,6 @@ public record ProfileRow(
         @Nullable String definition,
         String api,
         List<Workload.Axis> axes,
-        Map<String, List<Long>> shapes,
         long calls,
         long replayed,
         boolean estimated,
@@ -39,13 +39,26 @@ public record ProfileRow(
         return definition != null ? definition : api;
     }
 
+    /** The tensors of a call with no definition, by parameter; otherwise empty. */
+    public Map<String, List<Long>> shapes() {
+        Map<String, List<Long>> shapes = new LinkedHashMap<>();
+        if (definition == null) {
+            for (Workload.NamedInput input : parts.get(0).kernel().outcome().workload().inputs()) {
+                if (input.input() instanceof Input.Tensor tensor) {
+                    shapes.put(input.name(), tensor.shape());
+                }
+            }
+        }
+        return shapes;
+    }
+
     /** The axes, or else the shapes, on one line. */
     public String sizes() {
         StringJoiner text = new StringJoiner(" ");
         for (Workload.Axis axis : axes) {
             text.add(axis.name() + "=" + axis.size());
         }
-        for (Map.Entry<String, List<Long>> shape : shapes.entrySet()) {
+        for (Map.Entry<String, List<Long>> shape : shapes().entrySet()) {
             text.add(shape.getKey() + "=" + shape.getValue().toString().replace(" ", ""));
         }
         return text.toString();

@@ -1,5 +1,9 @@
 package dev.kerneltap.internals.profile;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.kerneltap.internals.profile.ProfileRow.Portion;
+import dev.kerneltap.internals.serving.CallClass;
 import dev.kerneltap.internals.serving.Labels;
 import dev.kerneltap.workload.Input;
 import dev.kerneltap.workload.Workload;
@@ -7,44 +11,39 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Sums a profile's counts into rows. */
+/** Sums a profile's counts into rows. There can be hundreds of thousands, so it keeps little for each. */
 final class RowFold {
     private static final String BUFFER_AXIS = "num_kv_indices";
-    private static final int REASONS_GIVEN = 3;
 
     /** One distinct call of one group on one kind of GPU. */
     private static final class CallSum {
-        final @Nullable String gpu;
-        final Set<String> servers = new HashSet<>();
-        CallCount count;
-
-        CallSum(@Nullable String gpu, CallCount count) {
-            this.gpu = gpu;
-            this.count = count;
-        }
+        long logged;
+        long replayed;
+        boolean estimated;
+        KvContext context = KvContext.NONE;
+        RowServers.@Nullable Trail servers;
     }
 
+    /** A part of the row that {@code key} names. */
+    private record Piece(String key, Portion portion, boolean estimated, RowServers.Trail servers) {}
+
     private final Profile profile;
+    private final RowServers servers;
+    private final Map<String, String> apis = new HashMap<>();
 
-    /** By group, and then by GPU and call. The empty group is that of calls with no value. */
+    /** By group, and then by GPU and call. The empty group is that of calls with no value, and so for GPUs. */
     private final Map<String, Map<String, Map<String, CallSum>>> sums = new TreeMap<>();
-
-    /** By the server's key. */
-    private final Map<String, Set<String>> reasons = new HashMap<>();
 
     private RowFold(Profile profile) {
         this.profile = profile;
+        this.servers = new RowServers(profile);
     }
 
     static List<ProfileRow> rows(Profile profile, @Nullable String by) {
@@ -57,127 +56,125 @@ final class RowFold {
         List<ProfileRow> rows = new ArrayList<>();
         fold.sums.forEach((group, byGpu) -> fold.collect(group.isEmpty() ? null : group, byGpu, rows));
         // The sort is stable, and rows were made in the order of their names.
-        rows.sort(Comparator.comparingLong(ProfileRow::calls).reversed());
+        rows.sort((a, b) -> Long.compare(b.calls(), a.calls()));
         return rows;
     }
 
     private void add(String server, Slice slice, @Nullable String group) {
-        if (slice.incomplete() != null) {
-            reasons.computeIfAbsent(server, key -> new LinkedHashSet<>()).add(slice.incomplete());
-        }
-        String gpu = slice.labels().get(Labels.GPU);
+        servers.begin(server, slice.incomplete());
         Map<String, CallSum> calls = sums.computeIfAbsent(group == null ? "" : group, key -> new TreeMap<>())
-                .computeIfAbsent(gpu == null ? "" : gpu, key -> new HashMap<>());
+                .computeIfAbsent(slice.labels().getOrDefault(Labels.GPU, ""), key -> new HashMap<>());
         for (CallCount count : slice.counts()) {
-            CallSum sum = calls.get(count.callId());
-            if (sum == null) {
-                sum = new CallSum(gpu, count);
-                calls.put(count.callId(), sum);
-            } else {
-                sum.count = sum.count.plus(count);
-            }
-            sum.servers.add(server);
+            CallSum sum = calls.computeIfAbsent(count.callId(), id -> new CallSum());
+            sum.logged += count.logged();
+            sum.replayed += count.replayed();
+            sum.estimated |= count.estimated();
+            sum.context = sum.context.plus(count.context());
+            sum.servers = servers.extend(sum.servers);
         }
     }
 
     private void collect(@Nullable String group, Map<String, Map<String, CallSum>> byGpu, List<ProfileRow> rows) {
-        Map<String, RowSum> byShape = new TreeMap<>();
-        for (Map<String, CallSum> calls : byGpu.values()) {
-            for (CallSum sum : new TreeMap<>(calls).values()) {
-                CallCount count = sum.count;
-                Kernel kernel = profile.kernel(count);
-                if (count.logged() > 0) {
-                    row(byShape, kernel, false).add(kernel, sum, count.logged(), 0, KvContext.NONE);
-                }
-                if (count.replayed() > 0) {
-                    row(byShape, kernel, true).add(kernel, sum, 0, count.replayed(), count.context());
+        List<Piece> pieces = new ArrayList<>();
+        Set<String> classes = new HashSet<>();
+        byGpu.forEach((gpu, calls) -> {
+            for (var each = calls.entrySet().iterator(); each.hasNext(); each.remove()) {
+                Map.Entry<String, CallSum> call = each.next();
+                Kernel kernel = requireNonNull(profile.kernels().get(call.getKey()));
+                split(kernel, gpu.isEmpty() ? null : gpu, call.getValue(), pieces);
+                if (CallNames.isClass(kernel.id())) {
+                    classes.add(key(kernel.outcome().workload(), false, CallClass::least));
                 }
             }
-        }
-        for (RowSum row : byShape.values()) {
-            rows.add(row.finish(group));
+        });
+        // Backwards, so that each piece is let go when its row has been made.
+        pieces.sort(Comparator.comparing(Piece::key)
+                .thenComparing(piece -> piece.portion.gpu() == null ? "" : piece.portion.gpu())
+                .thenComparing(piece -> piece.portion.kernel().id())
+                .thenComparingLong(piece -> piece.portion.replayed())
+                .reversed());
+        while (!pieces.isEmpty()) {
+            List<Piece> own = new ArrayList<>();
+            do {
+                own.add(pieces.remove(pieces.size() - 1));
+            } while (!pieces.isEmpty() && pieces.get(pieces.size() - 1).key.equals(own.get(0).key));
+            rows.add(row(group, own, classes));
         }
     }
 
-    private RowSum row(Map<String, RowSum> byShape, Kernel kernel, boolean replayed) {
+    private static void split(Kernel kernel, @Nullable String gpu, CallSum sum, List<Piece> pieces) {
         Workload workload = kernel.outcome().workload();
-        List<Workload.Axis> axes = new ArrayList<>();
-        Map<String, List<Long>> shapes = new LinkedHashMap<>();
+        RowServers.Trail servers = requireNonNull(sum.servers);
+        if (sum.logged > 0) {
+            Portion logged = new Portion(kernel, gpu, sum.logged, 0, KvContext.NONE);
+            pieces.add(new Piece(key(workload, false, size -> size), logged, sum.estimated, servers));
+        }
+        if (sum.replayed > 0) {
+            Portion replayed = new Portion(kernel, gpu, 0, sum.replayed, sum.context);
+            pieces.add(new Piece(key(workload, true, size -> size), replayed, sum.estimated, servers));
+        }
+    }
+
+    /** Text that is equal for the calls of one row, if {@code sizes} changes none. */
+    private static String key(Workload workload, boolean replayed, LongUnaryOperator sizes) {
         StringBuilder key = new StringBuilder(workload.name()).append(workload.matched() ? '\0' : '\1');
-        for (Workload.Axis axis : workload.axes()) {
-            if (!replayed || !axis.name().equals(BUFFER_AXIS)) {
-                axes.add(axis);
-                // The length goes first, so that text sorts as the numbers do.
-                String size = Long.toString(axis.size());
-                key.append(axis.name()).append((char) size.length()).append(size);
-            }
+        for (Workload.Axis axis : axes(workload, replayed)) {
+            // The length goes first, so that text sorts as the numbers do.
+            String size = Long.toString(sizes.applyAsLong(axis.size()));
+            key.append(axis.name()).append((char) size.length()).append(size);
         }
         for (Workload.NamedInput input : workload.inputs()) {
             if (input.input() instanceof Input.Tensor tensor) {
-                shapes.put(input.name(), tensor.shape());
-                key.append(input.name()).append(tensor.shape());
+                key.append(input.name()).append('[');
+                for (long size : tensor.shape()) {
+                    key.append(sizes.applyAsLong(size)).append(',');
+                }
             }
         }
-        return byShape.computeIfAbsent(key.toString(), absent -> new RowSum(axes, shapes));
+        return key.toString();
     }
 
-    private final class RowSum {
-        final List<Workload.Axis> axes;
-        final Map<String, List<Long>> shapes;
-        final List<ProfileRow.Portion> parts = new ArrayList<>();
-        final SortedSet<String> servers = new TreeSet<>();
-        long calls;
-        long replayed;
-        boolean estimated;
+    private static List<Workload.Axis> axes(Workload workload, boolean replayed) {
+        if (!replayed) {
+            return workload.axes();
+        }
+        List<Workload.Axis> axes = new ArrayList<>(workload.axes());
+        axes.removeIf(axis -> axis.name().equals(BUFFER_AXIS));
+        return axes;
+    }
+
+    private ProfileRow row(@Nullable String group, List<Piece> pieces, Set<String> classes) {
+        List<Portion> parts = new ArrayList<>();
+        Set<RowServers.Trail> trails = new HashSet<>();
+        long logged = 0;
+        long replayed = 0;
+        boolean estimated = false;
         KvContext context = KvContext.NONE;
-
-        RowSum(List<Workload.Axis> axes, Map<String, List<Long>> shapes) {
-            this.axes = axes;
-            this.shapes = shapes;
+        for (Piece piece : pieces) {
+            parts.add(piece.portion);
+            trails.add(piece.servers);
+            logged += piece.portion.logged();
+            replayed += piece.portion.replayed();
+            estimated |= piece.estimated;
+            context = context.plus(piece.portion.context());
         }
-
-        void add(Kernel kernel, CallSum sum, long logged, long inGraphs, KvContext read) {
-            parts.add(new ProfileRow.Portion(kernel, sum.gpu, logged, inGraphs, read));
-            servers.addAll(sum.servers);
-            calls += logged + inGraphs;
-            replayed += inGraphs;
-            estimated |= sum.count.estimated();
-            context = context.plus(read);
-        }
-
-        ProfileRow finish(@Nullable String group) {
-            parts.sort((a, b) -> Long.compare(b.logged() + b.replayed(), a.logged() + a.replayed()));
-            SortedSet<String> names = new TreeSet<>();
-            SortedSet<String> why = new TreeSet<>();
-            for (String server : servers) {
-                String name = profile.serverName(server);
-                if (name != null) {
-                    names.add(name);
-                }
-                for (String reason : reasons.getOrDefault(server, Set.of())) {
-                    why.add(name == null ? reason : name + ": " + reason);
-                }
-            }
-            Kernel busiest = parts.get(0).kernel();
-            return new ProfileRow(
-                    group,
-                    busiest.definition(),
-                    profile.matcher().apiOf(busiest.call()),
-                    axes,
-                    shapes,
-                    calls,
-                    replayed,
-                    estimated,
-                    why.isEmpty() ? null : firstOf(why),
-                    context,
-                    parts,
-                    names);
-        }
-    }
-
-    private static String firstOf(SortedSet<String> reasons) {
-        String first = reasons.stream().limit(REASONS_GIVEN).collect(Collectors.joining(". "));
-        int more = reasons.size() - REASONS_GIVEN;
-        return more > 0 ? first + ". And " + more + " more, which the table of profile lists" : first;
+        parts.sort((a, b) -> Long.compare(b.logged() + b.replayed(), a.logged() + a.replayed()));
+        Portion busiest = parts.get(0);
+        Workload workload = busiest.kernel().outcome().workload();
+        // Calls that were counted exactly for a while may have later ones under the example of their class.
+        estimated |= !classes.isEmpty() && classes.contains(key(workload, busiest.replayed() > 0, CallClass::least));
+        RowServers.Named named = servers.named(trails);
+        return new ProfileRow(
+                group,
+                workload.matched() ? workload.name() : null,
+                apis.computeIfAbsent(profile.matcher().apiOf(busiest.kernel().call()), api -> api),
+                List.copyOf(axes(workload, busiest.replayed() > 0)),
+                logged + replayed,
+                replayed,
+                estimated,
+                named.incomplete(),
+                context,
+                List.copyOf(parts),
+                named.names());
     }
 }

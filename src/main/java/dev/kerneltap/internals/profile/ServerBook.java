@@ -2,9 +2,7 @@ package dev.kerneltap.internals.profile;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.kerneltap.call.Signature;
 import dev.kerneltap.internals.serving.CallBatch;
-import dev.kerneltap.internals.serving.CallTraits;
 import dev.kerneltap.internals.serving.Fact;
 import dev.kerneltap.internals.serving.Life;
 import dev.kerneltap.internals.serving.LogTime;
@@ -15,7 +13,6 @@ import dev.kerneltap.internals.serving.Trace;
 import dev.kerneltap.internals.serving.Worker;
 import dev.kerneltap.log.StateReader;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -24,7 +21,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,14 +41,10 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class ServerBook {
-    /** How many distinct calls of one process in one period stay exact. */
-    public static final int EXACT_CALLS = 8192;
-
     private static final int AT_ONCE = 256;
 
     private final String key;
     private final Periods periods;
-    private final int exactCalls;
     private final Drawer meta;
     private final Drawer lives;
     private final Drawer workers;
@@ -65,10 +57,9 @@ public final class ServerBook {
     private final BookCover cover;
 
     /** Opens the book of the server whose {@link ServerId#key} is {@code key}. */
-    public ServerBook(Shelf shelf, String key, Periods periods, int exactCalls) {
+    public ServerBook(Shelf shelf, String key, Periods periods) {
         this.key = key;
         this.periods = periods;
-        this.exactCalls = exactCalls;
         meta = new Drawer(shelf, 'M', key);
         lives = new Drawer(shelf, 'L', key);
         workers = new Drawer(shelf, 'W', key);
@@ -211,12 +202,7 @@ public final class ServerBook {
     }
 
     private boolean derive(Timeline timeline, BooleanSupplier hasTime, ProfileReceiver out) {
-        Map<Signature, PeriodFold.Identified> known = new HashMap<>();
-        Function<Signature, PeriodFold.Identified> identify = signature -> known.computeIfAbsent(signature, call -> {
-            String id = call.id();
-            out.call(key, id, call);
-            return new PeriodFold.Identified(id, CallTraits.of(call.call()));
-        });
+        CallNames calls = new CallNames(key, out);
         for (String from = ""; ; ) {
             Set<String> names = stale.range(from, "~", AT_ONCE).keySet();
             for (String name : names) {
@@ -225,14 +211,11 @@ public final class ServerBook {
                 }
                 long start = Drawer.number(name);
                 if (touched.get(name) != null) {
-                    out.period(new PeriodFold(timeline, lessons, identify, this::facts, start, periods.end(start))
+                    out.period(new PeriodFold(timeline, lessons, calls, this::facts, start, periods.end(start))
                             .fold(key));
                 }
                 stale.delete(name);
                 from = name;
-                if (known.size() > exactCalls) {
-                    known.clear();
-                }
             }
             if (names.size() < AT_ONCE) {
                 return true;
@@ -242,7 +225,7 @@ public final class ServerBook {
 
     private PeriodFacts facts(long time) {
         String period = Drawer.name(periods.start(time));
-        PeriodFacts facts = new PeriodFacts(batches.facts(period, period + '~', Fact.class), exactCalls);
+        PeriodFacts facts = new PeriodFacts(batches.facts(period, period + '~', Fact.class));
         List<Fact> compacted = facts.compacted();
         if (compacted != null) {
             batches.clear(period);

@@ -1,6 +1,6 @@
 package dev.kerneltap.internals.profile;
 
-import java.util.List;
+import java.util.Collection;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -12,4 +12,4 @@ import org.jspecify.annotations.Nullable;
  * @param counts by call id; empty if the slice is there only to say that calls are missing
  */
 public record Slice(
-        SortedMap<String, String> labels, @Nullable String incomplete, List<CallCount> counts) {}
+        SortedMap<String, String> labels, @Nullable String incomplete, Collection<CallCount> counts) {}

@@ -14,8 +14,16 @@ import java.util.List;
  */
 public record CallBatch(String worker, long first, long last, List<LoggedCount> counts, List<Attended> prefills)
         implements Fact {
-    /** {@code rounded} says that the count takes in calls whose sizes were close to the signature's. */
-    public record LoggedCount(Signature signature, long calls, boolean rounded) {}
+    /** {@code mask} has the sizes that {@link CallClass} is to blur. The count may take in other calls of that class. */
+    public record LoggedCount(Signature signature, long calls, long mask) {
+        public LoggedCount(Signature signature, long calls) {
+            this(signature, calls, CallClass.NO_SIZES);
+        }
+
+        public boolean isRounded() {
+            return mask != CallClass.NO_SIZES;
+        }
+    }
 
     /** Attention ran on {@code tokens} queries, which a prefill step's own line rounds up to pages. */
     public record Attended(long time, long tokens) {}
@@ -28,9 +36,16 @@ public record CallBatch(String worker, long first, long last, List<LoggedCount> 
     @Override
     public void save(StateWriter out) {
         out.writeString(worker).writeLong(first).writeLong(last).writeLong(counts.size());
+        SignatureDeltas signatures = new SignatureDeltas();
+        long mask = CallClass.NO_SIZES;
         for (LoggedCount count : counts) {
-            count.signature.save(out);
-            out.writeLong(count.calls).writeBoolean(count.rounded);
+            signatures.write(count.signature, out);
+            // The last bit says that another mask follows.
+            out.writeLong(2 * count.calls + (count.mask == mask ? 0 : 1));
+            if (count.mask != mask) {
+                mask = count.mask;
+                out.writeLong(mask);
+            }
         }
         out.writeLong(prefills.size());
         for (Attended prefill : prefills) {
@@ -38,11 +53,22 @@ public record CallBatch(String worker, long first, long last, List<LoggedCount> 
         }
     }
 
-    static CallBatch load(StateReader in) {
+    /** Without {@code deltas}, it reads the first form, in which each signature is whole. */
+    static CallBatch load(StateReader in, boolean deltas) {
         CallBatch batch =
                 new CallBatch(in.readString(), in.readLong(), in.readLong(), new ArrayList<>(), new ArrayList<>());
+        SignatureDeltas signatures = new SignatureDeltas();
+        long mask = CallClass.NO_SIZES;
         for (int left = in.readInt(); left > 0; left--) {
-            batch.counts.add(new LoggedCount(Signature.load(in), in.readLong(), in.readBoolean()));
+            Signature signature = deltas ? signatures.read(in) : Signature.load(in);
+            long calls = in.readLong();
+            if (deltas) {
+                mask = (calls & 1) == 0 ? mask : in.readLong();
+                calls >>= 1;
+            } else {
+                mask = in.readBoolean() ? CallClass.ALL_SIZES : CallClass.NO_SIZES;
+            }
+            batch.counts.add(new LoggedCount(signature, calls, mask));
         }
         for (int left = in.readInt(); left > 0; left--) {
             batch.prefills.add(new Attended(batch.first + in.readLong(), in.readLong()));

@@ -2,6 +2,7 @@ package dev.kerneltap.internals.serving;
 
 import dev.kerneltap.call.Argument;
 import dev.kerneltap.call.Call;
+import dev.kerneltap.call.Signature;
 import dev.kerneltap.call.Value;
 import dev.kerneltap.workload.ApiNames;
 import java.util.ArrayList;
@@ -60,6 +61,11 @@ public record CallTraits(Family family, CallPhase phase, long tokens) {
 
     public static boolean isSetup(String api) {
         return SETUP_METHODS.contains(ApiNames.method(api));
+    }
+
+    /** A quick test for the commonest call of the family {@link Family#SETUP}, which is new at every step. */
+    static boolean isPlan(Signature signature) {
+        return signature.api().endsWith(".plan");
     }
 
     private static Family family(String name, String lower) {

@@ -170,9 +170,10 @@ public final class LogObserver implements CallReceiver {
                 .writeLong(takenMessages)
                 .writeLong(servers.size());
         servers.forEach((pod, server) -> server.save(out.writeString(pod)));
+        servers.values().forEach(server -> server.varieties().forEach(variety -> variety.save(out)));
     }
 
-    /** Loads saved state into an observer that has read nothing. */
+    /** Loads saved state into an observer that has read nothing. {@code in} must hold nothing else. */
     public void load(StateReader in) {
         path = in.readString();
         labels = Labels.load(in);
@@ -181,6 +182,10 @@ public final class LogObserver implements CallReceiver {
         takenMessages = in.readInt();
         for (int left = in.readInt(); left > 0; left--) {
             servers.put(in.readString(), ServerObserver.load(in, periods));
+        }
+        // The first form of this state ends here.
+        if (in.hasMore()) {
+            servers.values().forEach(server -> server.varieties().forEach(variety -> variety.load(in)));
         }
     }
 }

@@ -30,16 +30,16 @@ public record Observation(ServerId server, List<Fact> facts, boolean atRest) {
         return new Observation(server, facts, atRest);
     }
 
-    /** Writes a fact behind a letter for its kind. */
+    /** Writes a fact behind a letter for its kind. A new form of a kind takes a new letter. */
     public static void saveFact(Fact fact, StateWriter out) {
         if (fact instanceof Life) {
             out.writeByte('L');
         } else if (fact instanceof Worker) {
             out.writeByte('W');
         } else if (fact instanceof Trace) {
-            out.writeByte('T');
+            out.writeByte('t');
         } else if (fact instanceof CallBatch) {
-            out.writeByte('C');
+            out.writeByte('c');
         } else {
             out.writeByte(fact instanceof StepBatch ? 'S' : 'X');
         }
@@ -51,8 +51,8 @@ public record Observation(ServerId server, List<Fact> facts, boolean atRest) {
         return switch (kind) {
             case 'L' -> Life.load(in);
             case 'W' -> Worker.load(in);
-            case 'T' -> Trace.load(in);
-            case 'C' -> CallBatch.load(in);
+            case 'T', 't' -> Trace.load(in, kind == 't');
+            case 'C', 'c' -> CallBatch.load(in, kind == 'c');
             case 'S' -> StepBatch.load(in);
             case 'X' -> Lapse.load(in);
             default -> throw new IllegalStateException("unknown kind " + kind + " of a stored fact");

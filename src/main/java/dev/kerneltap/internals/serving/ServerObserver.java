@@ -166,6 +166,11 @@ final class ServerObserver {
         last = null;
     }
 
+    /** Those of its processes, in an order that lasts when it is saved. */
+    List<SizeVariety> varieties() {
+        return workers.values().stream().map(worker -> worker.variety).toList();
+    }
+
     /** How many facts are finished. */
     int finished() {
         return facts.size();

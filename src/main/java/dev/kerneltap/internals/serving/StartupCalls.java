@@ -112,7 +112,7 @@ final class StartupCalls {
         List<CallBatch.LoggedCount> counts = new ArrayList<>();
         for (int call = 0; call < seen.length; call++) {
             if (seen[call] > 0 && (withAttention || !traits.get(call).breaksGraphs())) {
-                counts.add(new CallBatch.LoggedCount(signatures.get(call), seen[call], false));
+                counts.add(new CallBatch.LoggedCount(signatures.get(call), seen[call]));
             }
         }
         return counts;

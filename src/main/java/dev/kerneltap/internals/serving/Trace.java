@@ -31,15 +31,18 @@ public record Trace(String worker, int number, long first, List<Signature> signa
     public void save(StateWriter out) {
         out.writeString(worker).writeLong(number).writeLong(first).writeBytes(calls);
         out.writeLong(signatures.size());
+        SignatureDeltas deltas = new SignatureDeltas();
         for (Signature signature : signatures) {
-            signature.save(out);
+            deltas.write(signature, out);
         }
     }
 
-    static Trace load(StateReader in) {
+    /** Without {@code deltas}, it reads the first form, in which each signature is whole. */
+    static Trace load(StateReader in, boolean deltas) {
         Trace trace = new Trace(in.readString(), in.readInt(), in.readLong(), new ArrayList<>(), in.readBytes());
+        SignatureDeltas signatures = new SignatureDeltas();
         for (int left = in.readInt(); left > 0; left--) {
-            trace.signatures.add(Signature.load(in));
+            trace.signatures.add(deltas ? signatures.read(in) : Signature.load(in));
         }
         return trace;
     }

@@ -23,19 +23,26 @@ final class WorkerLog {
     private static final class Gathered {
         final int index;
         final CallTraits traits;
+        final long mask;
         long calls;
 
-        Gathered(int index, CallTraits traits) {
+        Gathered(int index, CallTraits traits, long mask) {
             this.index = index;
             this.traits = traits;
+            this.mask = mask;
         }
     }
+
+    /** Stands for every call that sets a wrapper up. Those are neither counted nor traced, so they are not kept. */
+    private static final Gathered SETUP =
+            new Gathered(-1, new CallTraits(Family.SETUP, CallPhase.UNKNOWN, -1), CallClass.NO_SIZES);
 
     private final String id;
     private final Periods periods;
     private final List<Fact> out;
 
     final SortedMap<String, String> labels = new TreeMap<>();
+    final SizeVariety variety = new SizeVariety();
     long banner = LogTime.NONE;
     int device = -1;
     int group = -1;
@@ -97,12 +104,13 @@ final class WorkerLog {
             periodStart = periods.start(time);
             periodEnd = periods.end(time);
         }
+        Gathered known = gathered.get(signature);
+        known = known != null ? known : gather(signature, time);
         firstCall = firstCall == LogTime.NONE ? time : firstCall;
         lastCall = time;
         called = true;
         changed = true;
-        Gathered known = gathered.get(signature);
-        known = known != null ? known : gather(signature);
+
         Family family = known.traits.family();
         if (family == Family.SETUP || family == Family.SAMPLING) {
             attending = -1;
@@ -122,12 +130,23 @@ final class WorkerLog {
         }
     }
 
-    private Gathered gather(Signature signature) {
-        Call call = signature.call();
-        Gathered entry = new Gathered(gathered.size(), CallTraits.of(call));
-        if (entry.traits.family() == Family.SETUP && CallTraits.asksForGraph(call) && graphsAt == LogTime.NONE) {
-            graphsAt = lastCall;
+    private Gathered gather(Signature signature, long time) {
+        if (CallTraits.isPlan(signature)) {
+            return SETUP;
         }
+        Call call = signature.call();
+        CallTraits traits = CallTraits.of(call);
+        if (traits.family() == Family.SETUP) {
+            graphsAt = graphsAt == LogTime.NONE && CallTraits.asksForGraph(call) ? time : graphsAt;
+            return SETUP;
+        }
+        int changes = variety.changes();
+        long mask = variety.mask(signature);
+        if (variety.changes() != changes) {
+            // What has been gathered has its masks, which a repeat must not inherit.
+            flush();
+        }
+        Gathered entry = new Gathered(gathered.size(), traits, mask);
         gathered.put(signature, entry);
         bytes += signature.size();
         return entry;
@@ -143,7 +162,8 @@ final class WorkerLog {
     }
 
     private void trace(Gathered call, long time) {
-        if (traced++ == Trace.MAX_CALLS || time > firstCall + Trace.MAX_SECONDS) {
+        // Start-up's calls are taken out of the counts by their signatures, so the trace ends before any is rounded.
+        if (traced++ == Trace.MAX_CALLS || time > firstCall + Trace.MAX_SECONDS || variety.isCrowded()) {
             traceEnd = time;
             return;
         }
@@ -192,9 +212,7 @@ final class WorkerLog {
         }
         List<CallBatch.LoggedCount> counts = new ArrayList<>();
         for (Map.Entry<Signature, Gathered> call : gathered.entrySet()) {
-            if (call.getValue().calls > 0) {
-                counts.add(new CallBatch.LoggedCount(call.getKey(), call.getValue().calls, false));
-            }
+            counts.add(new CallBatch.LoggedCount(call.getKey(), call.getValue().calls, call.getValue().mask));
         }
         if (!counts.isEmpty()) {
             out.add(new CallBatch(id, first, last, counts, prefills));

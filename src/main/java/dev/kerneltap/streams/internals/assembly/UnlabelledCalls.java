@@ -51,7 +51,7 @@ final class UnlabelledCalls {
             if (calls > 0
                     && !signature.isTruncated()
                     && CallTraits.of(signature.call()).family() != CallTraits.Family.SETUP) {
-                batch.add(new CallBatch.LoggedCount(signature, calls, false));
+                batch.add(new CallBatch.LoggedCount(signature, calls));
                 bytes += signature.size();
             }
             if (bytes > BATCH_BYTES || batch.size() == BATCH_ROWS) {

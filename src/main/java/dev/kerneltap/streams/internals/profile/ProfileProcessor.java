@@ -15,6 +15,7 @@ import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,12 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
     public static final String STORE = "profile";
 
     private static final long DELAY_MILLIS = 5_000;
+
+    /** A period is published whole, so a large one waits longer. */
+    private static final long MILLIS_A_COUNT = 5;
+
+    private static final long MAX_DELAY_MILLIS = 60_000;
+
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
 
     /** Keeps each task's progress off the topic for as long while it is busy. */
@@ -55,6 +62,9 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
 
     /** When each server that is behind is due, in the order in which they fell behind. */
     private Map<String, Long> due;
+
+    /** The delays of the servers whose last period was large. */
+    private final Map<String, Long> delays = new HashMap<>();
 
     private @Nullable ProfileProgress reported;
     private long reportedAt;
@@ -87,7 +97,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
         Observation observation = Output.Observed.read(record.value());
         String server = observation.server().key();
         book(server).add(observation, task.time());
-        if (due.putIfAbsent(server, context.currentSystemTimeMs() + DELAY_MILLIS) == null) {
+        if (due.putIfAbsent(server, context.currentSystemTimeMs() + delays.getOrDefault(server, DELAY_MILLIS)) == null) {
             behind.mark(server);
         }
         if (observation.atRest()) {
@@ -97,7 +107,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
     }
 
     private ServerBook book(String server) {
-        return new ServerBook(shelf, server, Periods.WHOLE, ServerBook.EXACT_CALLS);
+        return new ServerBook(shelf, server, Periods.WHOLE);
     }
 
     private void tick(long now) {
@@ -123,8 +133,11 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
                 .toList();
         for (String server : ripe) {
             due.remove(server);
+            publisher.lastCounts = 0;
             if (book(server).settle(hasTime, publisher)) {
                 behind.delete(server);
+                long delay = Math.min(MAX_DELAY_MILLIS, publisher.lastCounts * MILLIS_A_COUNT);
+                delays.compute(server, (key, before) -> delay > DELAY_MILLIS ? delay : null);
             } else {
                 // At the back, so that one server's backlog holds up no other.
                 due.put(server, 0L);
@@ -139,6 +152,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
     private void expire(BooleanSupplier hasTime) {
         long cutoff = task.time() - settings.profileRetention().toMillis();
         task.expire(task.time() / DAY_MILLIS, cursor -> {
+            delays.clear();
             String server = ServerBook.next(shelf, cursor);
             while (server != null) {
                 if (!server.equals(ServerId.UNLABELLED.key())) {

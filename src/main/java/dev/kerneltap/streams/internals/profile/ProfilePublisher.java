@@ -9,11 +9,13 @@ import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.internals.ProfileKey;
 import dev.kerneltap.event.internals.ProfileMapping;
 import dev.kerneltap.internals.profile.Drawer;
+import dev.kerneltap.internals.profile.Example;
 import dev.kerneltap.internals.profile.PeriodCounts;
 import dev.kerneltap.internals.profile.ProfileReceiver;
 import dev.kerneltap.internals.profile.ServerBook;
 import dev.kerneltap.internals.profile.ServerState;
 import dev.kerneltap.internals.profile.Shelf;
+import dev.kerneltap.internals.serving.LogTime;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
 import dev.kerneltap.workload.Matcher;
@@ -39,11 +41,30 @@ final class ProfilePublisher implements ProfileReceiver {
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
     private static final int AT_ONCE = 64;
 
+    /** {@code day} is the last on which a period named it, and {@code digest} that of its record. */
+    private record SentCall(long day, String digest, String server, Example example) {
+        StateWriter save(StateWriter out) {
+            example.signature().save(out.writeLong(day).writeString(digest).writeString(server));
+            return out.writeLong(example.since());
+        }
+
+        static SentCall load(StateReader in) {
+            return new SentCall(
+                    in.readLong(),
+                    in.readString(),
+                    in.readString(),
+                    new Example(Signature.load(in), in.hasMore() ? in.readLong() : LogTime.NONE));
+        }
+    }
+
     private final Shelf shelf;
     private final EventEncoder encoder;
     private final BiConsumer<ProfileKey, byte @Nullable []> out;
     Matcher matcher;
     long time;
+
+    /** How many counts the period that was derived last has. */
+    int lastCounts;
 
     /** {@code out} takes a record, or a tombstone. */
     ProfilePublisher(
@@ -55,28 +76,29 @@ final class ProfilePublisher implements ProfileReceiver {
     }
 
     @Override
-    public void call(String server, String id, Signature signature) {
-        Drawer calls = new Drawer(shelf, CALLS, server);
-        StateReader stored = calls.get(id);
+    public void call(String server, String id, Example example) {
+        StateReader stored = new Drawer(shelf, CALLS, server).get(id);
         long today = time / DAY_MILLIS;
         if (stored == null) {
-            match(server, id, signature, today, "");
-        } else if (stored.readLong() < today) {
-            match(server, id, signature, today, stored.readString());
+            match(id, new SentCall(today, "", server, example));
+            return;
+        }
+        SentCall sent = SentCall.load(stored);
+        boolean replaces = example.precedes(sent.example);
+        if (replaces || sent.day < today) {
+            match(id, new SentCall(today, sent.digest, server, replaces ? example : sent.example));
         }
     }
 
-    private void match(String server, String id, Signature signature, long day, String sent) {
-        Call call = signature.call();
-        byte[] value = encoder.profiledCall(server, id, call, matcher.match(call));
+    private void match(String id, SentCall sent) {
+        Call call = sent.example.signature().call();
+        byte[] value = encoder.profiledCall(sent.server, id, call, matcher.match(call), sent.example.since());
         String digest = digest(List.of(value));
-        if (!digest.equals(sent)) {
-            out.accept(new ProfileKey(server, ProfileKey.CALL, id), value);
+        if (!digest.equals(sent.digest)) {
+            out.accept(new ProfileKey(sent.server, ProfileKey.CALL, id), value);
         }
-        Drawer calls = new Drawer(shelf, CALLS, server);
-        StateWriter entry = calls.value().writeLong(day).writeString(digest).writeString(server);
-        signature.save(entry);
-        calls.put(id, entry);
+        Drawer calls = new Drawer(shelf, CALLS, sent.server);
+        calls.put(id, new SentCall(sent.day, digest, sent.server, sent.example).save(calls.value()));
     }
 
     /**
@@ -94,10 +116,8 @@ final class ProfilePublisher implements ProfileReceiver {
                 return null;
             }
             some.forEach((name, stored) -> {
-                long day = stored.readLong();
-                String sent = stored.readString();
-                String server = stored.readString();
-                match(server, name.substring(server.length()), Signature.load(stored), day, sent);
+                SentCall sent = SentCall.load(stored);
+                match(name.substring(sent.server.length()), sent);
             });
             last = some.lastKey();
         } while (hasTime.getAsBoolean());
@@ -111,6 +131,7 @@ final class ProfilePublisher implements ProfileReceiver {
             parts.add(encoder.encode(EventTopic.PROFILE, part));
         }
         replace(counts.server(), counts.start(), parts);
+        lastCounts = counts.slices().stream().mapToInt(slice -> slice.counts().size()).sum();
     }
 
     /** With no parts, the period goes. */

@@ -8,22 +8,26 @@ import dev.kerneltap.call.Signature;
  *
  * <p>A set of a call's {@link Signature#sizes} is a mask, with a bit for each. Those from the 64th on share the last.
  */
-public final class Rounding {
+public final class CallClass {
     public static final long NO_SIZES = 0;
     public static final long ALL_SIZES = -1;
 
     private static final int BITS_KEPT = 7;
 
-    private Rounding() {}
+    private CallClass() {}
 
     /** What all calls of the class have in common: its least sizes. That is a key, and need not be a call that ran. */
-    public static Signature classOf(Signature signature, long mask) {
+    public static Signature of(Signature signature, long mask) {
         long[] sizes = signature.sizes();
         for (int i = 0; i < sizes.length; i++) {
-            int dropped = (mask >>> bit(i) & 1) == 0 ? 0 : bitsDropped(sizes[i]);
-            sizes[i] = sizes[i] >> dropped << dropped;
+            sizes[i] = (mask >>> bit(i) & 1) == 0 ? sizes[i] : least(sizes[i]);
         }
         return signature.withSizes(sizes);
+    }
+
+    /** The least size of the same class. */
+    public static long least(long size) {
+        return size >> bitsDropped(size) << bitsDropped(size);
     }
 
     /** Whether a size shares its class with others. */
