@@ -181,6 +181,38 @@ class ProfileStreamTest {
     }
 
     @Test
+    void aServerThatHasStoppedExpiresThoughNothingElseIsSent() {
+        CaptureRig rig = new CaptureRig();
+        send(rig, "old", withReplayedNorms());
+        rig.profile();
+
+        rig.pass(20 * DAY);
+        rig.restart();
+        assertThat(rig.profile().periods()).isNotEmpty();
+        rig.pass(12 * DAY);
+
+        Profile later = rig.profile();
+        assertThat(later.servers()).isEmpty();
+        assertThat(later.kernels()).isEmpty();
+        assertThat(rig.profileEntries()).as("the task's own entry").isOne();
+    }
+
+    @Test
+    void processesWithNoServerLogGoWithTheirPeriods() {
+        CaptureRig rig = new CaptureRig();
+        List<Long> entries = new ArrayList<>();
+        for (int month = 1; month <= 6; month++) {
+            String call = Logs.rmsnorm("2026-0" + month + "-02 21:13:00", month, 64, "bfloat16");
+            rig.sendChunk("host:/a/fi_" + month + ".log", 0, call.getBytes(UTF_8), true);
+            rig.profile();
+            entries.add(rig.profileEntries());
+            rig.pass(20 * DAY);
+        }
+
+        assertThat(entries.subList(2, 6)).containsOnly(entries.get(2));
+    }
+
+    @Test
     void aCrowdedApisCloseSizesShareACallThatRanAndAreMarked() {
         Random random = new Random(14);
         Map<String, StringBuilder> files = new TreeMap<>();
@@ -210,7 +242,8 @@ class ProfileStreamTest {
             List<Long> shape = row.shapes().values().iterator().next();
             found.put(shape, row.calls());
             assertThat(ran).containsKey(shape);
-            assertThat(row.estimated() ? shape.get(0) >= 128 : row.calls() == ran.get(shape)).isTrue();
+            assertThat(row.estimated() ? shape.get(0) >= 128 : row.calls() == ran.get(shape))
+                    .isTrue();
         }
         assertThat(rows).anyMatch(ProfileRow::estimated).hasSizeLessThan(ran.size() - 1_000);
         for (long width : List.of(4096L, 4104L)) {
@@ -220,14 +253,16 @@ class ProfileStreamTest {
             assertThat(IntStream.range(0, truth.length).filter(i -> Math.abs(rounded[i] - truth[i]) > truth[i] / 64))
                     .isEmpty();
         }
-        assertThat(Profiles.summary(profile).equals(Profiles.summary(Profiles.of(files)))).isTrue();
+        assertThat(Profiles.summary(profile).equals(Profiles.summary(Profiles.of(files))))
+                .isTrue();
     }
 
     /** The batch of each call of a width, ascending. */
     private static long[] batches(Map<List<Long>, Long> calls, long width) {
         return calls.entrySet().stream()
                 .filter(shape -> shape.getKey().get(1) == width)
-                .flatMapToLong(shape -> LongStream.generate(() -> shape.getKey().get(0)).limit(shape.getValue()))
+                .flatMapToLong(shape ->
+                        LongStream.generate(() -> shape.getKey().get(0)).limit(shape.getValue()))
                 .sorted()
                 .toArray();
     }

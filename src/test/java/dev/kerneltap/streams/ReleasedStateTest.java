@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.LedgerRecord;
+import dev.kerneltap.internals.profile.PeriodCounts;
+import dev.kerneltap.internals.serving.ServerId;
 import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.SampleLog;
 import java.io.IOException;
@@ -65,6 +67,24 @@ class ReleasedStateTest {
                 .extracting(LedgerRecord.SignatureRow::key)
                 .isNotEmpty()
                 .isEqualTo(released);
+    }
+
+    @Test
+    void whatWasCountedBeforeThereWasAProfileNeverLeavesIt() throws IOException {
+        CaptureRig rig = start();
+        rig.stores().replaceWith(Files.readAllLines(RELEASES.resolve("c13a2fa.txt")));
+        rig.restart();
+        goOn(rig);
+        String key = ServerId.UNLABELLED.key();
+        List<PeriodCounts> before = rig.profile().periods().stream()
+                .filter(period -> period.server().equals(key))
+                .toList();
+
+        rig.pass(Duration.ofDays(400).toMillis());
+        rig.sendLines("new", CALL);
+
+        assertThat(before).isNotEmpty();
+        assertThat(rig.profile().periods()).containsAll(before).hasSize(before.size() + 1);
     }
 
     @Test

@@ -137,13 +137,10 @@ public final class ProfileMapping {
                         ? KvContext.NONE
                         : new KvContext(count.getContextCalls(), count.getContextTokens(), count.getContextStandIn());
                 counts.add(new CallCount(
-                        count.getSignatureId(),
-                        count.getLogged(),
-                        count.getReplayed(),
-                        count.getEstimated(),
-                        context));
+                        count.getSignatureId(), count.getLogged(), count.getReplayed(), count.getEstimated(), context));
             }
-            slices.add(new Slice(labels.apply(slice.getLabels()), slice.getIncomplete(), new PackedCounts(counts, ids)));
+            slices.add(
+                    new Slice(labels.apply(slice.getLabels()), slice.getIncomplete(), new PackedCounts(counts, ids)));
         }
         List<StepCount> steps = period.getSteps().stream()
                 .map(count -> new StepCount(

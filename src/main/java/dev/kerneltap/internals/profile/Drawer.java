@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Drawer {
     /** The kinds whose format has changed, with their latest version. Every other kind is in version 1. */
-    private static final Map<Character, Integer> VERSIONS = Map.of('B', 2, 'D', 2, 'G', 2, 'T', 2, 'U', 2);
+    private static final Map<Character, Integer> VERSIONS = Map.of('A', 2, 'B', 2, 'D', 2, 'G', 2, 'T', 2, 'U', 2);
 
     private final Shelf shelf;
     private final String prefix;

@@ -88,8 +88,8 @@ public final class HeapFold implements Consumer<Observation> {
         // Settling gives vLLM's lines their year for good, so it waits until all API logs have had their say.
         Set<ServerBook> yearless = new HashSet<>();
         for (Observation observation = next(); observation != END; observation = next()) {
-            ServerBook book = books.computeIfAbsent(
-                    observation.server().key(), key -> new ServerBook(shelf, key, periods));
+            ServerBook book =
+                    books.computeIfAbsent(observation.server().key(), key -> new ServerBook(shelf, key, periods));
             book.add(observation, 0);
             long before = period;
             for (Fact fact : observation.facts()) {
@@ -132,7 +132,12 @@ public final class HeapFold implements Consumer<Observation> {
             Signature signature = example.signature();
             if (known != null
                     && (!CallNames.isClass(id)
-                            || Example.compare(example.since(), signature::call, requireNonNull(since.get(id)), known::call) >= 0)) {
+                            || Example.compare(
+                                            example.since(),
+                                            signature::call,
+                                            requireNonNull(since.get(id)),
+                                            known::call)
+                                    >= 0)) {
                 return;
             }
             Call call = signature.call();
@@ -146,7 +151,8 @@ public final class HeapFold implements Consumer<Observation> {
         public void period(PeriodCounts counts) {
             List<Slice> slices = new ArrayList<>();
             for (Slice slice : counts.slices()) {
-                PackedCounts packed = new PackedCounts(slice.counts(), id -> requireNonNull(kernels.get(id)).id());
+                PackedCounts packed = new PackedCounts(
+                        slice.counts(), id -> requireNonNull(kernels.get(id)).id());
                 slices.add(new Slice(slice.labels(), slice.incomplete(), packed));
             }
             counted.put(

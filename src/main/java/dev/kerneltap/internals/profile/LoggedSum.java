@@ -54,8 +54,9 @@ final class LoggedSum {
     void subtract(LoggedCount count) {
         exact.computeIfPresent(
                 count.signature(),
-                (signature, known) ->
-                        known.calls() > count.calls() ? new LoggedCount(signature, known.calls() - count.calls()) : null);
+                (signature, known) -> known.calls() > count.calls()
+                        ? new LoggedCount(signature, known.calls() - count.calls())
+                        : null);
     }
 
     Map<Signature, LoggedCount> exact() {

@@ -28,8 +28,7 @@ final class PeriodFacts {
         Map<String, List<StepBatch>> byRun = new HashMap<>();
         for (Fact fact : batches) {
             if (fact instanceof CallBatch batch) {
-                calls.computeIfAbsent(batch.worker(), LoggedSum::new)
-                        .add(batch);
+                calls.computeIfAbsent(batch.worker(), LoggedSum::new).add(batch);
             } else if (fact instanceof StepBatch batch) {
                 byRun.computeIfAbsent(batch.run(), run -> new ArrayList<>()).add(batch);
             } else if (fact instanceof Lapse lapse) {

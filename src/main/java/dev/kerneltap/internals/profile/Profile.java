@@ -81,8 +81,8 @@ public final class Profile {
         return Collections.unmodifiableMap(kernels);
     }
 
-    public Kernel kernel(CallCount count) {
-        return requireNonNull(kernels.get(count.callId()), count.callId());
+    public Kernel kernel(String callId) {
+        return requireNonNull(kernels.get(callId), callId);
     }
 
     public Catalog catalog() {

@@ -43,7 +43,8 @@ public record ProfileRow(
     public Map<String, List<Long>> shapes() {
         Map<String, List<Long>> shapes = new LinkedHashMap<>();
         if (definition == null) {
-            for (Workload.NamedInput input : parts.get(0).kernel().outcome().workload().inputs()) {
+            for (Workload.NamedInput input :
+                    parts.get(0).kernel().outcome().workload().inputs()) {
                 if (input.input() instanceof Input.Tensor tensor) {
                     shapes.put(input.name(), tensor.shape());
                 }

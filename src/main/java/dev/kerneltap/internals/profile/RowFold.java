@@ -80,7 +80,7 @@ final class RowFold {
         byGpu.forEach((gpu, calls) -> {
             for (var each = calls.entrySet().iterator(); each.hasNext(); each.remove()) {
                 Map.Entry<String, CallSum> call = each.next();
-                Kernel kernel = requireNonNull(profile.kernels().get(call.getKey()));
+                Kernel kernel = profile.kernel(call.getKey());
                 split(kernel, gpu.isEmpty() ? null : gpu, call.getValue(), pieces);
                 if (CallNames.isClass(kernel.id())) {
                     classes.add(key(kernel.outcome().workload(), false, CallClass::least));

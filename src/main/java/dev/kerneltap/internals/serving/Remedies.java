@@ -53,8 +53,9 @@ public final class Remedies {
             "several API servers split its statistics" + LOGGED_ONLY + "start vLLM with --api-server-count 1";
     static final String DAMAGED_STARTUP = "calls of its start-up were lost or torn" + LOGGED_ONLY
             + "restart it with a log for each process (FLASHINFER_LOGDEST=DIR/fi_%i.log)";
-    static final String LONG_STARTUP = "its start-up took more than 1,000,000 calls, 10,000 distinct ones of an API, or 3 hours" + LOGGED_ONLY
-            + "restart it with fewer capture sizes";
+    static final String LONG_STARTUP =
+            "its start-up took more than 1,000,000 calls, 10,000 distinct ones of an API, or 3 hours" + LOGGED_ONLY
+                    + "restart it with fewer capture sizes";
     public static final String FILTERED =
             "its graphs lack calls that they must hold, as if an API were filtered out of the log"
                     + LOGGED_ONLY

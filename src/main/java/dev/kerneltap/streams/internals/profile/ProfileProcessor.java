@@ -97,7 +97,8 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
         Observation observation = Output.Observed.read(record.value());
         String server = observation.server().key();
         book(server).add(observation, task.time());
-        if (due.putIfAbsent(server, context.currentSystemTimeMs() + delays.getOrDefault(server, DELAY_MILLIS)) == null) {
+        if (due.putIfAbsent(server, context.currentSystemTimeMs() + delays.getOrDefault(server, DELAY_MILLIS))
+                == null) {
             behind.mark(server);
         }
         if (observation.atRest()) {
@@ -116,6 +117,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
         BooleanSupplier hasTime = CaptureSettings.budget(quiet);
         LiveCatalog.Edition edition = catalog.current(definitions);
         publisher.matcher = edition.matcher();
+        task.tick(now);
         publisher.time = task.time();
         settleDue(now, hasTime);
         task.matchAgain(edition.matcher().digest(), cursor -> publisher.matchAgain(cursor, hasTime));
@@ -150,13 +152,13 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
 
     /** Goes through the servers once a day, by the brokers' clock. What was counted before it had labels stays. */
     private void expire(BooleanSupplier hasTime) {
-        long cutoff = task.time() - settings.profileRetention().toMillis();
-        task.expire(task.time() / DAY_MILLIS, cursor -> {
+        long cutoff = task.now() - settings.profileRetention().toMillis();
+        task.expire(task.now() / DAY_MILLIS, cursor -> {
             delays.clear();
             String server = ServerBook.next(shelf, cursor);
             while (server != null) {
                 if (!server.equals(ServerId.UNLABELLED.key())) {
-                    publisher.expire(server, book(server), cutoff);
+                    publisher.expire(server, cutoff);
                 }
                 if (!hasTime.getAsBoolean()) {
                     return server;

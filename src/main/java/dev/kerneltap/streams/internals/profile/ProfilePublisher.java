@@ -8,14 +8,15 @@ import dev.kerneltap.event.EventEncoder;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.internals.ProfileKey;
 import dev.kerneltap.event.internals.ProfileMapping;
+import dev.kerneltap.internals.profile.BookExpiry;
 import dev.kerneltap.internals.profile.Drawer;
 import dev.kerneltap.internals.profile.Example;
 import dev.kerneltap.internals.profile.PeriodCounts;
 import dev.kerneltap.internals.profile.ProfileReceiver;
-import dev.kerneltap.internals.profile.ServerBook;
 import dev.kerneltap.internals.profile.ServerState;
 import dev.kerneltap.internals.profile.Shelf;
 import dev.kerneltap.internals.serving.LogTime;
+import dev.kerneltap.internals.serving.Periods;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
 import dev.kerneltap.workload.Matcher;
@@ -131,7 +132,9 @@ final class ProfilePublisher implements ProfileReceiver {
             parts.add(encoder.encode(EventTopic.PROFILE, part));
         }
         replace(counts.server(), counts.start(), parts);
-        lastCounts = counts.slices().stream().mapToInt(slice -> slice.counts().size()).sum();
+        lastCounts = counts.slices().stream()
+                .mapToInt(slice -> slice.counts().size())
+                .sum();
     }
 
     /** With no parts, the period goes. */
@@ -167,9 +170,10 @@ final class ProfilePublisher implements ProfileReceiver {
         }
     }
 
-    /** Withdraws what {@code book} has not heard of since {@code cutoff}. Nothing goes before what names it. */
-    void expire(String server, ServerBook book, long cutoff) {
-        boolean gone = book.expire(cutoff, start -> replace(server, start, List.of()));
+    /** Withdraws what has not been heard of since {@code cutoff}. Nothing goes before what names it. */
+    void expire(String server, long cutoff) {
+        boolean gone =
+                new BookExpiry(shelf, server, Periods.WHOLE).expire(cutoff, start -> replace(server, start, List.of()));
         Drawer calls = new Drawer(shelf, CALLS, server);
         for (SortedMap<String, StateReader> some = calls.range("", "~", AT_ONCE);
                 !some.isEmpty();

@@ -4,6 +4,7 @@ import dev.kerneltap.internals.profile.Drawer;
 import dev.kerneltap.internals.profile.Shelf;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** How far a task has read, and how far it is through its two walks: matching calls again, and expiring servers. */
@@ -14,6 +15,8 @@ final class ProfileTask {
         String after(String cursor);
     }
 
+    private static final long HOUR_MILLIS = Duration.ofHours(1).toMillis();
+
     private final Drawer drawer;
     private long nextOffset;
     private long time;
@@ -21,6 +24,11 @@ final class ProfileTask {
     private @Nullable String matchCursor;
     private long expiryDay;
     private @Nullable String expiryCursor;
+
+    /** How long it has run since its last record. The hours count across restarts, and those of an outage do not. */
+    private long idle;
+
+    private long tickedAt = Long.MAX_VALUE;
     private boolean unsaved;
 
     ProfileTask(Shelf shelf) {
@@ -33,13 +41,23 @@ final class ProfileTask {
             matchCursor = in.readBoolean() ? in.readString() : null;
             expiryDay = in.readLong();
             expiryCursor = in.readBoolean() ? in.readString() : null;
+            idle = in.hasMore() ? in.readLong() : 0;
         }
     }
 
     void reached(long offset, long timestamp) {
         nextOffset = offset + 1;
         time = Math.max(time, timestamp);
+        idle = 0;
+        tickedAt = Long.MAX_VALUE;
         unsaved = true;
+    }
+
+    void tick(long wallClock) {
+        long hours = idle / HOUR_MILLIS;
+        idle += Math.max(0, wallClock - tickedAt);
+        tickedAt = wallClock;
+        unsaved |= idle / HOUR_MILLIS > hours;
     }
 
     long nextOffset() {
@@ -49,6 +67,11 @@ final class ProfileTask {
     /** The latest time at which the brokers took a line that it has heard of. */
     long time() {
         return time;
+    }
+
+    /** The brokers' time as far as it knows, which goes on when all its servers have stopped. */
+    long now() {
+        return time + idle;
     }
 
     /** Goes on with the walk that a new matcher starts. */
@@ -80,7 +103,7 @@ final class ProfileTask {
             StateWriter out =
                     drawer.value().writeLong(nextOffset).writeLong(time).writeString(matcherDigest);
             writeCursor(expiryCursor, writeCursor(matchCursor, out).writeLong(expiryDay));
-            drawer.put("", out);
+            drawer.put("", out.writeLong(idle));
         }
         unsaved = false;
     }
