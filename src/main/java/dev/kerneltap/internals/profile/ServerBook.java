@@ -46,7 +46,7 @@ public final class ServerBook {
         return following.isEmpty() ? null : following.firstKey();
     }
 
-    /** Keeps an observation that arrived at {@code now}, on the clock by which {@link #expire} is called. */
+    /** Keeps an observation that arrived at {@code now}, on the clock by which it is to expire. */
     public void add(Observation observation, long now) {
         cover.id = observation.server();
         cover.heardAt = Math.max(cover.heardAt, now);

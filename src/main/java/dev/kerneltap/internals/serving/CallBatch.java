@@ -4,7 +4,9 @@ import dev.kerneltap.call.Signature;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Kernel calls that one process logged within one period, start-up included. Batches add up.
@@ -38,7 +40,7 @@ public record CallBatch(String worker, long first, long last, List<LoggedCount> 
         out.writeString(worker).writeLong(first).writeLong(last).writeLong(counts.size());
         SignatureDeltas signatures = new SignatureDeltas();
         long mask = CallClass.NO_SIZES;
-        for (LoggedCount count : counts) {
+        for (LoggedCount count : bySize()) {
             signatures.write(count.signature, out);
             // The last bit says that another mask follows.
             out.writeLong(2 * count.calls + (count.mask == mask ? 0 : 1));
@@ -51,6 +53,18 @@ public record CallBatch(String worker, long first, long last, List<LoggedCount> 
         for (Attended prefill : prefills) {
             out.writeLong(prefill.time - first).writeLong(prefill.tokens);
         }
+    }
+
+    /** In this order the deltas are short. The sort is stable, so the first call of each class stays its first. */
+    private List<LoggedCount> bySize() {
+        List<Map.Entry<long[], LoggedCount>> sorted = new ArrayList<>(counts.size());
+        for (LoggedCount count : counts) {
+            sorted.add(Map.entry(CallClass.sizes(count.signature, count.mask), count));
+        }
+        sorted.sort((a, b) -> a.getKey().length != b.getKey().length
+                ? a.getKey().length - b.getKey().length
+                : Arrays.compare(a.getKey(), b.getKey()));
+        return sorted.stream().map(Map.Entry::getValue).toList();
     }
 
     /** Without {@code deltas}, it reads the first form, in which each signature is whole. */

@@ -18,11 +18,16 @@ public final class CallClass {
 
     /** What all calls of the class have in common: its least sizes. That is a key, and need not be a call that ran. */
     public static Signature of(Signature signature, long mask) {
+        return signature.withSizes(sizes(signature, mask));
+    }
+
+    /** The sizes of {@link #of}. */
+    static long[] sizes(Signature signature, long mask) {
         long[] sizes = signature.sizes();
         for (int i = 0; i < sizes.length; i++) {
             sizes[i] = (mask >>> bit(i) & 1) == 0 ? sizes[i] : least(sizes[i]);
         }
-        return signature.withSizes(sizes);
+        return sizes;
     }
 
     /** The least size of the same class. */

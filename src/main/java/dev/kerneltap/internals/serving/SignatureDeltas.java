@@ -1,18 +1,25 @@
 package dev.kerneltap.internals.serving;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes or reads one run of signatures. Those that differ only in sizes have one form. The first of a form is written
- * whole, and each later one as the sizes in which it differs from the one before: about 10 bytes in place of 300.
+ * whole, and each later one as the sizes in which it differs from the one before: 3 to 10 bytes in place of 300.
  */
 final class SignatureDeltas {
+    /** Stands in place of a form's number. */
+    private static final int AS_BEFORE = -1;
+
     private static final class Form {
         final int number;
         final Signature first;
@@ -28,6 +35,11 @@ final class SignatureDeltas {
     private final Map<Signature, Form> written = new HashMap<>();
     private final List<Form> read = new ArrayList<>();
 
+    /** The form of the last delta, and which sizes it changed. In a sorted run most deltas repeat both. */
+    private @Nullable Form last;
+
+    private BitSet changed = new BitSet();
+
     void write(Signature signature, StateWriter out) {
         long[] sizes = signature.sizes();
         Signature blank = signature.withSizes(new long[sizes.length]);
@@ -37,17 +49,19 @@ final class SignatureDeltas {
             written.put(blank, new Form(written.size(), signature, sizes));
             return;
         }
-        out.writeLong(form.number);
-        for (int from = 0; from < sizes.length; from += Long.SIZE) {
-            long changed = 0;
-            for (int i = from; i < Math.min(sizes.length, from + Long.SIZE); i++) {
-                changed |= sizes[i] == form.sizes[i] ? 0 : 1L << (i - from);
-            }
-            out.writeLong(changed);
-            for (; changed != 0; changed &= changed - 1) {
-                int i = from + Long.numberOfTrailingZeros(changed);
-                out.writeLong(sizes[i] - form.sizes[i]);
-            }
+        BitSet differing = new BitSet();
+        for (int i = 0; i < sizes.length; i++) {
+            differing.set(i, sizes[i] != form.sizes[i]);
+        }
+        if (form.equals(last) && differing.equals(changed)) {
+            out.writeLong(AS_BEFORE);
+        } else {
+            last = form;
+            changed = differing;
+            out.writeLong(form.number).writeBytes(changed.toByteArray());
+        }
+        for (int i = changed.nextSetBit(0); i >= 0; i = changed.nextSetBit(i + 1)) {
+            out.writeLong(sizes[i] - form.sizes[i]);
         }
         form.sizes = sizes;
     }
@@ -59,11 +73,13 @@ final class SignatureDeltas {
             read.add(new Form(number, first, first.sizes()));
             return first;
         }
-        Form form = read.get(number);
-        for (int from = 0; from < form.sizes.length; from += Long.SIZE) {
-            for (long changed = in.readLong(); changed != 0; changed &= changed - 1) {
-                form.sizes[from + Long.numberOfTrailingZeros(changed)] += in.readLong();
-            }
+        if (number != AS_BEFORE) {
+            last = read.get(number);
+            changed = BitSet.valueOf(in.readBytes());
+        }
+        Form form = requireNonNull(last);
+        for (int i = changed.nextSetBit(0); i >= 0; i = changed.nextSetBit(i + 1)) {
+            form.sizes[i] += in.readLong();
         }
         return form.first.withSizes(form.sizes);
     }

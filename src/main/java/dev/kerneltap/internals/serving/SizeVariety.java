@@ -44,7 +44,7 @@ public final class SizeVariety {
 
     /** Learns from a call, and gives the mask of its sizes that {@link CallClass} is to blur. */
     public long mask(Signature signature) {
-        boolean sampled = signature.hashCode() * SPREAD >>> (Long.SIZE - SAMPLE_BITS) == 0;
+        boolean sampled = (signature.hashCode() * SPREAD) >>> (Long.SIZE - SAMPLE_BITS) == 0;
         if (!sampled && !crowded) {
             return CallClass.NO_SIZES;
         }
@@ -52,6 +52,9 @@ public final class SizeVariety {
         String name = signature.api() + ' ' + sizes.length;
         name = kinds.size() < MAX_KINDS || kinds.containsKey(name) ? name : "";
         Kind kind = sampled ? kinds.computeIfAbsent(name, absent -> new Kind()) : kinds.get(name);
+        if (kind == null) {
+            return CallClass.NO_SIZES;
+        }
         if (sampled && kind.values.length == 0 && kind.sample.add(signature.hashCode())) {
             if (kind.sample.size() == CROWD) {
                 kind.sample.clear();
@@ -60,14 +63,14 @@ public final class SizeVariety {
                 changes++;
             }
         }
-        return kind == null || kind.values.length == 0 ? CallClass.NO_SIZES : mask(kind.values, sizes);
+        return kind.values.length == 0 ? CallClass.NO_SIZES : mask(kind.values, sizes);
     }
 
     private long mask(long[] values, long[] sizes) {
         for (int i = 0; i < sizes.length; i++) {
             int bit = CallClass.bit(i);
             if (!isMany(values[bit])) {
-                values[bit] |= 1L << (Long.rotateLeft(sizes[i] * SPREAD, 31) * SPREAD >>> 58);
+                values[bit] |= 1L << ((Long.rotateLeft(sizes[i] * SPREAD, 31) * SPREAD) >>> 58);
                 changes += isMany(values[bit]) ? 1 : 0;
             }
         }
