@@ -195,6 +195,16 @@ final class Block {
         return out.isStartOf(call);
     }
 
+    /** How many of the call's bytes have been written. */
+    int written() {
+        return out.size();
+    }
+
+    /** Whether the call's bytes have reached {@code index}, and have this tag there. */
+    boolean wrote(int tag, int index) {
+        return index < out.size() && out.byteAt(index) == tag;
+    }
+
     boolean awaitsShape() {
         return value.awaitsShape();
     }

@@ -1,6 +1,5 @@
 package dev.kerneltap.call;
 
-import dev.kerneltap.log.Ahead;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Line;
 import dev.kerneltap.log.StateReader;
@@ -79,8 +78,7 @@ final class BlockFinder {
         // A progress bar leaves its line open, so the logger's next write can start in the middle of one.
         if (last == '=' && line.endsWith(Syntax.RULE)) {
             endCall(line, line.length() - Syntax.RULE.length);
-            kernels.interrupted();
-            mode = Mode.AFTER_RULE;
+            passRule();
             return Verdict.TAKEN;
         }
         if (last == ':' && line.endsWith(Syntax.OUTPUT)) {
@@ -114,36 +112,42 @@ final class BlockFinder {
         return Verdict.TAKEN;
     }
 
-    /** Whether the lines ahead, up to {@code end}, must be read one by one because they may name the device. */
-    boolean needsDeviceFrom(Ahead ahead, int end) {
-        return process.lacksDevice() && ahead.line(1, ahead.position(), end).contains(Syntax.CUDA_DEVICE);
+    /** Whether no line has named the process's device yet. */
+    boolean lacksDevice() {
+        return process.lacksDevice();
     }
 
     Block block() {
         return block;
     }
 
-    /** Completes the call that has just been opened with the arguments of an earlier one. */
-    void repeat(Repeats.Entry earlier) {
-        calls.complete(block, earlier.call(), earlier.self(), site(), false);
+    /** Completes the call that has just been opened, whose arguments have been read elsewhere. */
+    void complete(Forms.Form form, byte[] call) {
+        block.release();
+        calls.complete(form.role, call, form.self, site(), false);
         mode = Mode.OUTPUT;
     }
 
-    boolean expectsTensorBody() {
-        return mode == Mode.OUTPUT || (mode == Mode.ARGUMENTS && block.awaitsShape());
+    /** Whether a whole block can come next, and would leave all as it is now. */
+    boolean awaitsHeader() {
+        return mode == Mode.AFTER_RULE && kernels.isEmpty();
     }
 
-    /** Takes the lines of a tensor that change anything. None do in an output, or once the call is rejected. */
-    void take(TensorBody tensor, Ahead ahead) {
-        if (mode == Mode.ARGUMENTS) {
-            argument(tensor.shape(ahead), tensor.indent());
-        }
-        if (mode == Mode.ARGUMENTS) {
-            argument(tensor.dtype(ahead), tensor.indent());
-        }
-        if (mode == Mode.ARGUMENTS) {
-            argument(tensor.bracket(ahead), tensor.indent() - 2);
-        }
+    /** Takes a whole block while it {@link #awaitsHeader}. */
+    void repeat(Repeats.Entry earlier, long line) {
+        Site site = new Site(calls.nextOrdinal(), name, line, earlier.loggedAt());
+        calls.complete(earlier.form().role, earlier.call(), earlier.form().self, site, false);
+    }
+
+    /** Goes on after a rule, with no call open. */
+    void passRule() {
+        kernels.interrupted();
+        mode = Mode.AFTER_RULE;
+    }
+
+    /** Whether a call is open, and a rule came before its header. */
+    boolean followsRule() {
+        return isInCall() && ruled;
     }
 
     private boolean header(Line line) {
@@ -214,6 +218,9 @@ final class BlockFinder {
     private Verdict outsideArguments(Line line) {
         boolean tensorPart = Syntax.isTensorPart(line);
         if (line.length() <= 1 || (tensorPart && mode.compareTo(Mode.OUTPUT) >= 0)) {
+            return Verdict.PASSED;
+        }
+        if (mode == Mode.OUTPUT && Syntax.isPlainOutput(line)) {
             return Verdict.PASSED;
         }
         if (mode == Mode.HEADLESS && Reprs.addressIndex(line) >= 0) {

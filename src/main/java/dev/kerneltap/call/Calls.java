@@ -21,7 +21,6 @@ final class Calls {
     private long ordinal;
     private int large;
     private byte[] lastCall = {};
-    private String lastSelf = "";
 
     /** {@code endLarge} ends a large block whose process has stopped, if there is one. */
     Calls(CallReceiver receiver, boolean sglangKernels, Runnable endLarge) {
@@ -47,32 +46,28 @@ final class Calls {
     }
 
     void complete(Block block, Site site, boolean truncated) {
-        complete(block, block.bytes(), block.self(), site, truncated);
+        byte[] bytes = block.bytes();
+        release(block);
+        complete(block.role(), bytes, block.self(), site, truncated);
     }
 
-    void complete(Block block, byte[] bytes, String self, Site site, boolean truncated) {
+    void complete(Block.Role role, byte[] bytes, String self, Site site, boolean truncated) {
         lastCall = bytes;
-        lastSelf = self;
         byte[] plan = null;
         if (!self.isEmpty()) {
-            if (block.role() == Block.Role.USES_PLAN) {
+            if (role == Block.Role.USES_PLAN) {
                 plan = plans.get(site.writer(), self);
-            } else if (block.role() == Block.Role.PLAN && !truncated) {
+            } else if (role == Block.Role.PLAN && !truncated) {
                 plans.put(site.writer(), self, bytes);
             } else {
                 plans.forget(site.writer(), self);
             }
         }
-        release(block);
         receiver.call(new Signature(bytes, plan, truncated), site);
     }
 
     byte[] lastCall() {
         return lastCall;
-    }
-
-    String lastSelf() {
-        return lastSelf;
     }
 
     void reject(Damage damage, Block block, Site site, Line line) {

@@ -2,27 +2,34 @@ package dev.kerneltap.call;
 
 import dev.kerneltap.log.Ahead;
 import dev.kerneltap.log.Line;
+import dev.kerneltap.log.StateWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes runs of lines at once where a log has no prefixes: a call that repeats one before it, or a tensor's body. The
- * result is always that of reading line by line, so nothing here needs saving.
+ * Takes blocks at once where a log has no prefixes: all of one that repeats an earlier one, and all but the header of one
+ * that differs only in its sizes. The result is always that of reading line by line, so nothing here needs saving.
  */
 final class Shortcuts {
+    private static final byte[] NO_CALL = {};
+
     private final Calls calls;
     private final Repeats repeats;
-    private final TensorBody tensor = new TensorBody();
+    private final StateWriter call = new StateWriter();
     private Verdict lastVerdict = Verdict.FOREIGN;
+    private byte[] buffer = NO_CALL;
 
-    /** The buffer of a new call that is being parsed, while every line since its header has been plainly its own. */
-    private byte @Nullable [] buffer;
+    /** Where the last line began, if it was offered as the start of a block. */
+    private int offered;
 
-    private long feed;
-    private int start;
-    private long headerLine;
-    private long lastLine;
-    private int apiHash;
+    private long offeredFeed = -1;
+    private long offeredLine;
+
+    /** Of lines that are being parsed, while every one has been plainly the logger's own. */
+    private @Nullable StencilDraft draft;
+
+    /** The form whose output is being drafted, or null if the draft is of arguments. */
+    private Forms.@Nullable Form drafted;
 
     Shortcuts(Calls calls, Repeats repeats) {
         this.calls = calls;
@@ -32,57 +39,99 @@ final class Shortcuts {
     /** Notes what a finder made of a line. */
     void saw(BlockFinder finder, Line line, Verdict verdict) {
         lastVerdict = verdict;
-        if (buffer != null) {
-            boolean own = verdict == Verdict.COMPLETED
-                    || (finder.isInCall() && (verdict == Verdict.TAKEN || verdict == Verdict.PASSED));
-            if (!own || line.number() != ++lastLine || !line.isVerbatimIn(buffer)) {
-                buffer = null;
-            }
+        if (draft != null && !(line.isVerbatimIn(buffer) && isOwn(finder, line, verdict))) {
+            endDraft();
         }
+    }
+
+    private boolean isOwn(BlockFinder finder, Line line, Verdict verdict) {
+        if (drafted != null) {
+            return verdict == Verdict.PASSED || verdict == Verdict.OPENED || line.is(Syntax.RULE);
+        }
+        return verdict == Verdict.COMPLETED
+                || (finder.isInCall() && (verdict == Verdict.TAKEN || verdict == Verdict.PASSED));
     }
 
     /** Takes what it can of the lines after the one that {@code finder}, which has no name, took last. */
     void lookAhead(BlockFinder finder, Ahead ahead) {
+        if (draft != null) {
+            goOn(draft, finder, ahead);
+        }
         if (lastVerdict == Verdict.OPENED && finder.isInCall()) {
             afterHeader(finder, ahead);
-        } else if (lastVerdict == Verdict.COMPLETED) {
-            afterArguments(ahead);
-        } else if (ahead.followsBracket()
-                && finder.expectsTensorBody()
-                && tensor.find(ahead)
-                && !finder.needsDeviceFrom(ahead, tensor.end())) {
-            finder.take(tensor, ahead);
-            ahead.take(TensorBody.LINES, tensor.end());
-            lastLine += TensorBody.LINES;
+        }
+        if (draft == null && finder.awaitsHeader()) {
+            takeRepeats(finder, ahead);
         }
         lastVerdict = Verdict.FOREIGN;
     }
 
-    private void afterHeader(BlockFinder finder, Ahead ahead) {
-        Repeats.Entry known = repeats.find(finder.block(), ahead);
-        if (known != null && !finder.needsDeviceFrom(ahead, ahead.position() + known.text().length)) {
-            finder.repeat(known);
+    private void takeRepeats(BlockFinder finder, Ahead ahead) {
+        for (Repeats.Entry known = repeats.find(ahead);
+                known != null && known.form().suits(finder);
+                known = repeats.find(ahead)) {
+            finder.repeat(known, ahead.lines() + 1);
             ahead.take(known.lines(), ahead.position() + known.text().length);
-        } else {
-            buffer = ahead.bytes();
-            feed = ahead.feed();
-            start = ahead.position();
-            headerLine = ahead.lines();
-            lastLine = headerLine;
-            apiHash = finder.block().apiHash();
+        }
+        offered = ahead.position();
+        offeredFeed = ahead.feed();
+        offeredLine = ahead.lines() + 1;
+    }
+
+    private void afterHeader(BlockFinder finder, Ahead ahead) {
+        // A header that starts with its time has no prefix.
+        long loggedAt = ahead.feed() == offeredFeed && ahead.lines() == offeredLine
+                ? Syntax.time(ahead.line(0, offered, ahead.position()))
+                : Syntax.NO_TIME;
+        Forms.Form form = repeats.forms().take(finder, ahead, call);
+        if (form == null) {
+            beginDraft(null, finder, ahead);
+            return;
+        }
+        byte[] bytes = call.toBytes();
+        finder.complete(form, bytes);
+        if (form.output == null || !form.output.take(ahead, call)) {
+            beginDraft(form, finder, ahead);
+            return;
+        }
+        finder.passRule();
+        if (loggedAt != Syntax.NO_TIME) {
+            byte[] text = Arrays.copyOfRange(ahead.bytes(), offered, ahead.position());
+            repeats.add(new Repeats.Entry(text, (int) (ahead.lines() - offeredLine + 1), loggedAt, form, bytes), ahead);
         }
     }
 
-    private void afterArguments(Ahead ahead) {
-        if (buffer != null
-                && feed == ahead.feed()
-                && lastLine == ahead.lines()
-                && ahead.position() - start <= Repeats.MAX_TEXT) {
-            byte[] text = Arrays.copyOfRange(buffer, start, ahead.position());
-            repeats.add(
-                    apiHash,
-                    new Repeats.Entry(text, (int) (lastLine - headerLine), calls.lastCall(), calls.lastSelf()));
+    private void goOn(StencilDraft lines, BlockFinder finder, Ahead ahead) {
+        if (!lines.isFollowed(ahead)) {
+            endDraft();
+        } else if (drafted != null && lastVerdict == Verdict.OPENED) {
+            if (finder.followsRule()) {
+                drafted.output = lines.finish(ahead, NO_CALL);
+            }
+            endDraft();
+        } else {
+            lines.add(ahead, lastVerdict, finder.block());
+            if (lastVerdict == Verdict.COMPLETED) {
+                Forms.Form form = new Forms.Form(
+                        lines.finish(ahead, calls.lastCall()),
+                        finder.block().role(),
+ finder.block().self(),
+                        lines.contains(ahead, Syntax.CUDA_DEVICE));
+                repeats.forms().add(finder.block().apiHash(), form);
+                beginDraft(form, finder, ahead);
+            }
         }
-        buffer = null;
+    }
+
+    private void beginDraft(Forms.@Nullable Form outputOf, BlockFinder finder, Ahead ahead) {
+        draft = new StencilDraft(ahead, finder.block());
+        drafted = outputOf;
+        buffer = ahead.bytes();
+    }
+
+    /** A quiet log must not hold on to its last chunk. */
+    private void endDraft() {
+        draft = null;
+        buffer = NO_CALL;
     }
 }

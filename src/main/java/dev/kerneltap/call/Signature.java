@@ -6,6 +6,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,31 +15,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Signature implements Comparable<Signature> {
     private static final byte[] NO_PLAN = new byte[0];
+    private static final ThreadLocal<MessageDigest> SHA256 = ThreadLocal.withInitial(Signature::sha256);
 
     private final byte[] call;
     private final byte[] plan;
     private final boolean truncated;
     private final int hash;
 
+    /** Worked out on first use. Threads that race for it get the same. */
+    private @Nullable String id;
+
     Signature(byte[] call, byte @Nullable [] plan, boolean truncated) {
         this.call = call;
         this.plan = plan == null ? NO_PLAN : plan;
         this.truncated = truncated;
-        this.hash = hash(this.plan, hash(call, truncated ? 1 : 0));
-    }
-
-    /** Takes four bytes a round, with a multiplier large enough that neighbouring sizes do not cancel out. */
-    private static int hash(byte[] bytes, int seed) {
-        int hash = seed;
-        int i = 0;
-        for (; i + 3 < bytes.length; i += 4) {
-            int word = (bytes[i] << 24) + (bytes[i + 1] << 16) + (bytes[i + 2] << 8) + bytes[i + 3];
-            hash = Integer.rotateLeft((hash ^ word) * 0x9e3779b1, 13);
-        }
-        for (; i < bytes.length; i++) {
-            hash = (hash ^ bytes[i]) * 0x9e3779b1;
-        }
-        return hash;
+        // The processor has an instruction for this hash, which even the interpreter uses.
+        CRC32C checksum = new CRC32C();
+        checksum.update(call, 0, call.length);
+        checksum.update(this.plan, 0, this.plan.length);
+        this.hash = (int) checksum.getValue() + (truncated ? 1 : 0);
     }
 
     /** Builds the call. Each use builds it anew. */
@@ -68,10 +63,19 @@ public final class Signature implements Comparable<Signature> {
 
     /** 128 bits of the SHA-256 of the stored form, as 32 hex digits. */
     public String id() {
-        StateWriter stored = new StateWriter();
-        save(stored);
+        String known = id;
+        if (known == null) {
+            StateWriter stored = new StateWriter();
+            save(stored);
+            known = HexFormat.of().formatHex(SHA256.get().digest(stored.toBytes()), 0, 16);
+            id = known;
+        }
+        return known;
+    }
+
+    private static MessageDigest sha256() {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(stored.toBytes()), 0, 16);
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);
         }

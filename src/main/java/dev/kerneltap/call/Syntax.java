@@ -126,11 +126,20 @@ final class Syntax {
         return argumentIndex(line) >= 0 || isDefaultLabel(line) || isHeading(line);
     }
 
+    static boolean isShapeOrStride(Line line) {
+        return line.startsWith(STRIDE) || line.startsWith(SHAPE);
+    }
+
+    /** Whether it is {@code None} or the start of a tuple's tensor, which with tensors are nearly all that is output. */
+    static boolean isPlainOutput(Line line) {
+        return line.is(NONE) || (line.byteAt(0) == '[' && line.afterDigits(1) == 2 && line.endsWith(TENSOR));
+    }
+
     /** Whether the line is one of those that make up a tensor. */
     static boolean isTensorPart(Line line) {
         return switch (line.byteAt(0)) {
             case 'T' -> line.is(TENSOR);
-            case 's' -> line.startsWith(STRIDE) || line.startsWith(SHAPE);
+            case 's' -> isShapeOrStride(line);
             case 'd' -> line.startsWith(DTYPE) || line.startsWith(DEVICE);
             case 'r' -> line.startsWith(REQUIRES_GRAD);
             case 'i' -> line.startsWith(IS_CONTIGUOUS);

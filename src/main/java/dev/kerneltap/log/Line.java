@@ -183,6 +183,13 @@ public final class Line {
         return new String(bytes, start + from, to - from, StandardCharsets.UTF_8);
     }
 
+    /** A line that stays as this one is now, with its prefix. */
+    public Line detached() {
+        Line copy = new Line().view(Arrays.copyOfRange(bytes, origin, end), 0, end - origin);
+        copy.skip(start - origin);
+        return copy.at(number, terminated);
+    }
+
     /** A copy of the first bytes, at most {@code limit}. */
     public byte[] copy(int limit) {
         return Arrays.copyOfRange(bytes, start, start + Math.min(limit, end - start));

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public record LogFile(@Nullable Path path) {
     public static final LogFile STANDARD_INPUT = new LogFile(null);
 
+    /** A block that two pieces share is read line by line, and a larger piece would not stay in the processor's cache. */
+    private static final int PIECE = 256 * 1024;
+
     public String name() {
         return path == null ? "standard input" : path.toString();
     }
@@ -93,7 +96,7 @@ public record LogFile(@Nullable Path path) {
     public void read(Consumer<Delivery> pieces, LongConsumer progress, BiConsumer<String, String> passedOver)
             throws IOException {
         try (InputStream input = open(progress, passedOver)) {
-            byte[] buffer = new byte[1 << 16];
+            byte[] buffer = new byte[PIECE];
             int count;
             do {
                 count = input.readNBytes(buffer, 0, buffer.length);

@@ -71,6 +71,11 @@ public final class StateWriter {
         return size <= bytes.length && Arrays.equals(buffer, 0, size, bytes, 0, size);
     }
 
+    /** The byte at {@code index}, which is below {@link #size}. */
+    public int byteAt(int index) {
+        return buffer[index] & 0xff;
+    }
+
     public int size() {
         return size;
     }

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Timeout;
@@ -80,11 +81,32 @@ class ReadingPropertyTest {
         assertThat(split.damage).isEqualTo(whole.damage);
     }
 
-    /** A whole file has its tensors read in one pass each, and single lines cannot. */
+    /** A whole file has the blocks that it has met before read in one pass each, and single lines cannot. */
     @ParameterizedTest
     @MethodSource("seeds")
     void lookingAheadChangesNothing(long seed) {
-        String log = mutated(new Random(seed), 3_000) + "\n";
+        assertSameAsLineByLine(mutated(new Random(seed), seed % 2 == 0 ? 3_000 : 100) + "\n");
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void norDoesItWhereBlocksDifferOnlyInTheirNumbers(long seed) {
+        Random random = new Random(seed);
+        List<String> odd = List.of("", "0", "007", "-3", "1.5", "1e9", "9".repeat(18), "9".repeat(19), "1, 2", "12j");
+        int rarity = 1 << (seed % 10);
+        String changed = Pattern.compile("\\d+(?=[,)\n])").matcher(LOG).replaceAll(number -> {
+            if (random.nextInt(rarity) > 0) {
+                return "$0";
+            }
+            return random.nextInt(20) == 0
+                    ? odd.get(random.nextInt(odd.size()))
+                    : Long.toString(random.nextLong(1L << random.nextInt(40)));
+        });
+
+        assertSameAsLineByLine(LOG + changed + LOG);
+    }
+
+    private static void assertSameAsLineByLine(String log) {
         Reading whole = Reading.of(log);
         Reading byLine = new Reading();
         Arrays.stream(log.substring(0, log.length() - 1).split("\n", -1)).forEach(byLine::take);
@@ -94,6 +116,7 @@ class ReadingPropertyTest {
         assertThat(whole.sites).isEqualTo(byLine.sites);
         assertThat(whole.damage).isEqualTo(byLine.damage);
         assertThat(whole.otherLines).isEqualTo(byLine.otherLines);
+        assertThat(whole.processes).isEqualTo(byLine.processes);
     }
 
     @ParameterizedTest
