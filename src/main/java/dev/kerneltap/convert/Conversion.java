@@ -10,28 +10,23 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/**
- * Matches calls and writes their lines as they come. Memory grows only with the number of distinct workloads, by about
- * 130 bytes each, never with the number of calls.
- */
+/** Matches calls and writes their lines as they come, in bounded memory. */
 public final class Conversion implements Consumer<Signature> {
     private static final int MAX_REMEMBERED_BYTES = 8 << 20;
     private static final int ENTRY_OVERHEAD = 200;
+    private static final int SEEN = 1 << 14;
 
-    /** How many lines a workload has had. */
-    private static final class LineCount {
-        long count;
-    }
-
-    private record Match(WorkloadLine line, boolean matched, LineCount lineCount) {}
+    private record Match(WorkloadLine line, boolean matched) {}
 
     private final Matcher matcher;
     private final WorkloadFolder folder;
     private final boolean dedupe;
-    private final Map<String, LineCount> byUuid = new HashMap<>();
 
     /** Saves matching a repeated call again. It is emptied when it is full. */
     private final Map<Signature, Match> remembered = new HashMap<>();
+
+    /** Hashes of calls that were matched. Most new shapes never come again, and keeping those is work for the collector. */
+    private final int[] seen = new int[SEEN];
 
     private int rememberedBytes;
     private long calls;
@@ -52,21 +47,26 @@ public final class Conversion implements Consumer<Signature> {
         }
         calls++;
         matched += match.matched() ? 1 : 0;
-        long ordinal = match.lineCount().count++;
-        if (ordinal == 0 || !dedupe) {
-            lines++;
-            try {
+        try {
+            long ordinal = folder.countLine(match.line());
+            if (ordinal == 0 || !dedupe) {
+                lines++;
                 match.line().writeRepeat(folder.file(match.line().fileStem()), ordinal);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
     private Match match(Signature signature) {
         Workload workload = matcher.match(signature.call()).workload();
         WorkloadLine line = WorkloadLine.of(workload);
-        Match match = new Match(line, workload.matched(), byUuid.computeIfAbsent(line.uuid(), uuid -> new LineCount()));
+        Match match = new Match(line, workload.matched());
+        int slot = signature.hashCode() & (SEEN - 1);
+        if (seen[slot] != signature.hashCode()) {
+            seen[slot] = signature.hashCode();
+            return match;
+        }
         rememberedBytes += signature.size() + line.bytes().length + ENTRY_OVERHEAD;
         if (rememberedBytes > MAX_REMEMBERED_BYTES) {
             remembered.clear();

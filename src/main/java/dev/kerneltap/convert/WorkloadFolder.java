@@ -1,6 +1,7 @@
 package dev.kerneltap.convert;
 
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.workload.WorkloadLine;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.FileOutputStream;
@@ -25,12 +26,16 @@ public final class WorkloadFolder implements Closeable {
     private static final int MAX_OPEN = 256;
     private static final int BUFFER = 1 << 16;
 
+    /** 24 MiB, which counts the lines of 786,432 workloads. */
+    private static final int COUNTED_ON_HEAP = 20;
+
     private final Path folder;
     private final String run = Long.toHexString(System.nanoTime());
     private final Map<String, Path> pending = new HashMap<>();
     private final Map<String, OutputStream> open = new LinkedHashMap<>();
     private final Thread onInterrupt = new Thread(this::discard);
-    private int files;
+    private final LineCounts lineCounts = new LineCounts(COUNTED_ON_HEAP, this::hiddenFile);
+    private int hiddenFiles;
 
     public WorkloadFolder(Path folder) throws IOException {
         this.folder = folder;
@@ -63,12 +68,21 @@ public final class WorkloadFolder implements Closeable {
     }
 
     private synchronized OutputStream reopen(String stem) throws IOException {
-        Path file = pending.computeIfAbsent(stem, key -> folder.resolve(".kerneltap-" + run + "-" + files++ + ".tmp"));
+        Path file = pending.computeIfAbsent(stem, key -> hiddenFile());
         return new FileOutputStream(file.toFile(), true);
     }
 
+    private Path hiddenFile() {
+        return folder.resolve(".kerneltap-" + run + "-" + hiddenFiles++ + ".tmp");
+    }
+
+    /** Counts a call of the line's workload, and returns how many came before it. */
+    long countLine(WorkloadLine line) throws IOException {
+        return lineCounts.next(line.id());
+    }
+
     int fileCount() {
-        return files;
+        return pending.size();
     }
 
     /** Puts every file in its place. */
@@ -92,7 +106,7 @@ public final class WorkloadFolder implements Closeable {
     /** Deletes whatever was not committed. */
     @Override
     public void close() throws IOException {
-        try {
+        try (lineCounts) {
             closeFiles();
         } finally {
             discard();

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A call's arguments by the names of their parameters. Keywords are facts, and the table's positions are a hint. */
@@ -27,11 +28,13 @@ final class Arguments {
     }
 
     private final Call call;
+    private final ApiSignature signature;
     private final Map<String, Integer> positions;
 
-    private Arguments(Call call, Map<String, Integer> positions) {
+    private Arguments(Call call, ApiSignature signature) {
         this.call = call;
-        this.positions = positions;
+        this.signature = signature;
+        this.positions = signature.positions();
     }
 
     /** The positions are dropped if the call proves them wrong, by naming a parameter that they have as filled. */
@@ -40,17 +43,17 @@ final class Arguments {
         Map<String, Integer> positions = signature.positions();
         boolean wrong = filled > 0
                 && (namesAny(call.keywords(), positions, filled) || namesAny(call.defaults(), positions, filled));
-        return new Arguments(call, wrong ? Map.of() : positions);
+        return new Arguments(call, wrong ? ApiSignature.UNKNOWN : signature);
     }
 
     Arguments withoutPositions() {
-        return new Arguments(call, Map.of());
+        return new Arguments(call, ApiSignature.UNKNOWN);
     }
 
     /** Whether these are named by that very entry of the table, so that they need not be named again. */
     @SuppressWarnings("ReferenceEquality")
-    boolean follows(ApiSignature signature) {
-        return positions == signature.positions();
+    boolean follows(ApiSignature entry) {
+        return signature == entry;
     }
 
     Call call() {
@@ -106,14 +109,28 @@ final class Arguments {
         return new Found(item(whole.value(), parameter.item()), whole.index(), parameter.item());
     }
 
+    /** Whether the caller gave any of these parameters something other than {@code None}. */
+    boolean passesAny(Set<String> parameters) {
+        for (int i = Math.min(call.positional().size(), signature.names().size()) - 1; i >= 0; i--) {
+            if (!(call.positional().get(i) instanceof Value.None) && parameters.contains(signature.names().get(i))) {
+                return true;
+            }
+        }
+        for (Argument keyword : call.keywords()) {
+            if (!(keyword.value() instanceof Value.None) && parameters.contains(keyword.name())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** In the order of the log. */
     Map<String, Value> byName() {
-        String[] names = new String[positions.size()];
-        positions.forEach((name, position) -> names[position] = name);
+        List<String> names = signature.names();
         Map<String, Value> named = new LinkedHashMap<>();
         for (int i = 0; i < call.positional().size(); i++) {
             named.put(
-                    i < names.length ? names[i] : "arg_" + i, call.positional().get(i));
+                    i < names.size() ? names.get(i) : "arg_" + i, call.positional().get(i));
         }
         call.keywords().forEach(keyword -> named.put(keyword.name(), keyword.value()));
         call.defaults().forEach(left -> named.putIfAbsent(left.name(), left.value()));

@@ -23,6 +23,7 @@ final class Binding implements Constraint.Sizes {
     private final @Nullable Found[] values;
     private final boolean[] fromPlan;
     private final long[] sizes;
+    private @Nullable Arguments plan;
 
     Binding(Candidate candidate, Arguments arguments) {
         this.candidate = candidate;
@@ -42,8 +43,11 @@ final class Binding implements Constraint.Sizes {
     /** The arguments of the wrapper's last {@code plan}. */
     @Nullable
     Arguments plan() {
-        Call plan = arguments.call().plan();
-        return plan == null ? null : Arguments.of(plan, candidate.planSignature);
+        Call planned = arguments.call().plan();
+        if (plan == null && planned != null) {
+            plan = Arguments.of(planned, candidate.planSignature);
+        }
+        return plan;
     }
 
     @Nullable

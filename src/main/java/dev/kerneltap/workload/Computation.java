@@ -90,6 +90,9 @@ final class Computation {
 
     /** One reason for each parameter to which the call, or else its plan, gives another value. */
     List<Reason> differences(Arguments call, @Nullable Arguments plan) {
+        if (!call.passesAny(expected.keySet()) && (plan == null || !plan.passesAny(expected.keySet()))) {
+            return List.of();
+        }
         List<Reason> differences = new ArrayList<>(0);
         expected.forEach((parameter, wanted) -> {
             Value value = passed(parameter, call, plan);

@@ -40,7 +40,7 @@ final class Layouts {
         for (Operand input : inputs) {
             List<String> shape = input.shape();
             // Beside a paged cache, k and v are the tokens to append, which have one layout only.
-            boolean keysOrValues = isPaged(input) || input.name().matches(paged ? "[kv]_p" : "[kv]");
+            boolean keysOrValues = isPaged(input) || (paged ? isOfPrefill(input.name()) : isOfAll(input.name()));
             if (keysOrValues && shape.size() >= 3) {
                 orders.add(order(shape));
             } else {
@@ -79,7 +79,7 @@ final class Layouts {
      */
     private static @Nullable Order logged(Slot slot, List<Long> shape, Binding binding) {
         Arguments plan = binding.plan();
-        String parameter = slot.name().matches("[kv]_p") ? "kv_layout_p" : "kv_layout";
+        String parameter = isOfPrefill(slot.name()) ? "kv_layout_p" : "kv_layout";
         if (Computation.passed(parameter, binding.arguments, plan) instanceof Value.Text layout) {
             return layout.value().equals("HND") ? Order.HND : layout.value().equals("NHD") ? Order.NHD : null;
         }
@@ -94,6 +94,14 @@ final class Layouts {
             return Order.NHD;
         }
         return HEADS.matcher(axes.get(axes.size() - 3)).matches() ? Order.HND : Order.FIXED;
+    }
+
+    private static boolean isOfPrefill(String input) {
+        return input.equals("k_p") || input.equals("v_p");
+    }
+
+    private static boolean isOfAll(String input) {
+        return input.equals("k") || input.equals("v");
     }
 
     private static boolean isPaged(Operand input) {

@@ -69,7 +69,8 @@ public final class SignatureTable {
             }
         }
         Map<String, Integer> positions = new HashMap<>();
-        for (String name : Json.strings(entry.get("positional"), "\"positional\" of " + api)) {
+        List<String> names = Json.strings(entry.get("positional"), "\"positional\" of " + api);
+        for (String name : names) {
             if (positions.put(name(name, api), positions.size()) != null) {
                 throw new InvalidJsonException("\"positional\" of " + api + " has \"" + name + "\" twice");
             }
@@ -83,7 +84,7 @@ public final class SignatureTable {
             routingMethods.put(prefix.getKey(), method);
         }
         return new ApiSignature(
-                positions, parameters(entry, "inputs", api), parameters(entry, "plan_inputs", api), routingMethods);
+names, positions, parameters(entry, "inputs", api), parameters(entry, "plan_inputs", api), routingMethods);
     }
 
     private static Map<String, Parameter> parameters(Map<String, @Nullable Object> entry, String field, String api)

@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.UUID;
 
 /**
  * A workload as its line of JSONL. The uuid is of version 5: its name is the line without the uuid's 36 characters and
@@ -27,7 +28,7 @@ public final class WorkloadLine {
     private final String fileStem;
     private final byte[] bytes;
     private final int uuidAt;
-    private final long node;
+    private final UUID id;
 
     private WorkloadLine(String fileStem, byte[] bytes, int uuidAt) {
         this.fileStem = fileStem;
@@ -41,13 +42,15 @@ public final class WorkloadLine {
         byte[] hash = sha1.digest();
         hash[6] = (byte) ((hash[6] & 0x0f) | 0x50);
         hash[8] = (byte) ((hash[8] & 0x3f) | 0x80);
+        long highBits = 0;
         long lowBits = 0;
         for (int i = 0; i < BYTE_OFFSETS.length; i++) {
             bytes[uuidAt + BYTE_OFFSETS[i]] = HEX_DIGITS[(hash[i] >> 4) & 0xf];
             bytes[uuidAt + BYTE_OFFSETS[i] + 1] = HEX_DIGITS[hash[i] & 0xf];
+            highBits = (highBits << 8) | (lowBits >>> 56);
             lowBits = (lowBits << 8) | (hash[i] & 0xff);
         }
-        node = lowBits;
+        id = new UUID(highBits, lowBits);
     }
 
     public static WorkloadLine of(Workload workload) {
@@ -84,6 +87,11 @@ public final class WorkloadLine {
         return new String(bytes, uuidAt, BLANK_UUID.length(), StandardCharsets.US_ASCII);
     }
 
+    /** The uuid as a number. */
+    public UUID id() {
+        return id;
+    }
+
     /** The name of the file that the line belongs in, without {@code .jsonl}. */
     public String fileStem() {
         return fileStem;
@@ -106,7 +114,7 @@ public final class WorkloadLine {
             return;
         }
         byte[] digits = new byte[NODE_DIGITS];
-        long mixed = node ^ (ordinal * SPREAD);
+        long mixed = id.getLeastSignificantBits() ^ (ordinal * SPREAD);
         for (int i = NODE_DIGITS - 1; i >= 0; i--, mixed >>>= 4) {
             digits[i] = HEX_DIGITS[(int) (mixed & 0xf)];
         }
