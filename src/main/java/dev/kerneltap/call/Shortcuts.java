@@ -115,7 +115,7 @@ final class Shortcuts {
                 Forms.Form form = new Forms.Form(
                         lines.finish(ahead, calls.lastCall()),
                         finder.block().role(),
- finder.block().self(),
+                        finder.block().self(),
                         lines.contains(ahead, Syntax.CUDA_DEVICE));
                 repeats.forms().add(finder.block().apiHash(), form);
                 beginDraft(form, finder, ahead);

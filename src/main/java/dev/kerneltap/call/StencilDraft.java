@@ -37,9 +37,7 @@ final class StencilDraft {
 
     /** Whether the line before {@code ahead} is the next one, and there is room for it. */
     boolean isFollowed(Ahead ahead) {
-        return ahead.feed() == feed
-                && ahead.lines() == linesBefore + lines + 1
-                && ahead.position() - start <= MAX_TEXT;
+        return ahead.feed() == feed && ahead.lines() == linesBefore + lines + 1 && ahead.position() - start <= MAX_TEXT;
     }
 
     /** Adds the line before {@code ahead}, of which the parser has made {@code verdict}. */

@@ -31,9 +31,11 @@ final class DamageLog {
         this.err = err;
     }
 
-    /** How many blocks there have been, whatever became of them. */
-    long blocks() {
-        return blocks;
+    /** Whether there has been a block since this was last asked, whatever became of it. */
+    boolean metBlocks() {
+        boolean any = blocks > 0;
+        blocks = 0;
+        return any;
     }
 
     /** Passes everything on to {@code next}. */

@@ -6,6 +6,7 @@ import dev.kerneltap.call.Repeats;
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.call.Site;
 import dev.kerneltap.call.Totals;
+import dev.kerneltap.call.internals.Relay;
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.LogFile;
@@ -128,18 +129,24 @@ final class LogOptions {
         DamageLog damage = new DamageLog(err);
         Repeats repeats = new Repeats();
         try (Progress progress = new Progress("Reading", size)) {
-            for (LogFile file : files) {
-                long before = damage.blocks();
-                NamedLogs.read(
-                        file,
-                        prefixes,
-                        log -> new Assembler(damage.watch(log.name(), receivers.apply(log)), repeats, sglangKernels()),
-                        progress::advance,
-                        passedOver);
-                if (callsOnly && files.size() > 1 && damage.blocks() == before) {
-                    passedOver.accept(file.name(), "no calls found");
+            Relay.run(relay -> {
+                for (LogFile file : files) {
+                    NamedLogs.read(
+                            file,
+                            prefixes,
+                            log -> new Assembler(
+                                    relay.to(() -> damage.watch(log.name(), receivers.apply(log))),
+                                    repeats,
+                                    sglangKernels()),
+                            progress::advance,
+                            (member, reason) -> relay.pass(0, () -> passedOver.accept(member, reason)));
+                    relay.pass(0, () -> {
+                        if (!damage.metBlocks() && callsOnly && files.size() > 1) {
+                            passedOver.accept(file.name(), "no calls found");
+                        }
+                    });
                 }
-            }
+            });
         }
         passedOver.sentences().forEach(sentence -> err.println("note: " + sentence));
         if (sglangKernels()) {

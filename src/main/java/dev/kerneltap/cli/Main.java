@@ -2,6 +2,7 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.failure.Printable;
+import dev.kerneltap.workload.SignatureTable;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -55,6 +56,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        // Loading the table, with the JSON parser and the hash, takes another core as long as picocli takes this one.
+        Thread preload = new Thread(SignatureTable::builtIn, "kerneltap-preload");
+        preload.setDaemon(true);
+        preload.start();
         StandardOutput out = new StandardOutput();
         CommandLine commandLine = commandLine(args)
                 .setOut(new PrintWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8), true))

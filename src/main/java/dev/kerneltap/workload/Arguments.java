@@ -112,7 +112,8 @@ final class Arguments {
     /** Whether the caller gave any of these parameters something other than {@code None}. */
     boolean passesAny(Set<String> parameters) {
         for (int i = Math.min(call.positional().size(), signature.names().size()) - 1; i >= 0; i--) {
-            if (!(call.positional().get(i) instanceof Value.None) && parameters.contains(signature.names().get(i))) {
+            if (!(call.positional().get(i) instanceof Value.None)
+                    && parameters.contains(signature.names().get(i))) {
                 return true;
             }
         }
@@ -130,7 +131,8 @@ final class Arguments {
         Map<String, Value> named = new LinkedHashMap<>();
         for (int i = 0; i < call.positional().size(); i++) {
             named.put(
-                    i < names.size() ? names.get(i) : "arg_" + i, call.positional().get(i));
+                    i < names.size() ? names.get(i) : "arg_" + i,
+                    call.positional().get(i));
         }
         call.keywords().forEach(keyword -> named.put(keyword.name(), keyword.value()));
         call.defaults().forEach(left -> named.putIfAbsent(left.name(), left.value()));

@@ -84,7 +84,11 @@ public final class SignatureTable {
             routingMethods.put(prefix.getKey(), method);
         }
         return new ApiSignature(
-names, positions, parameters(entry, "inputs", api), parameters(entry, "plan_inputs", api), routingMethods);
+                names,
+                positions,
+                parameters(entry, "inputs", api),
+                parameters(entry, "plan_inputs", api),
+                routingMethods);
     }
 
     private static Map<String, Parameter> parameters(Map<String, @Nullable Object> entry, String field, String api)
