@@ -18,6 +18,8 @@ public final class SharedRocksMemory implements RocksDBConfigSetter {
     /** The part of the total that memtables may take. */
     private static final long WRITE_BUFFER_BYTES = 96L << 20;
 
+    private static final long ARENA_BYTES = 64 << 10;
+
     private static final Cache CACHE = new LRUCache(TOTAL_BYTES, -1, false, 0.1);
     private static final WriteBufferManager WRITE_BUFFERS = new WriteBufferManager(WRITE_BUFFER_BYTES, CACHE);
 
@@ -29,6 +31,8 @@ public final class SharedRocksMemory implements RocksDBConfigSetter {
         table.setCacheIndexAndFilterBlocksWithHighPriority(true);
         options.setTableFormatConfig(table);
         options.setWriteBufferManager(WRITE_BUFFERS);
+        // By default a memtable takes 2 MiB at its first write, and fifty stores then flush each other without end.
+        options.setArenaBlockSize(ARENA_BYTES);
         options.setCompressionType(CompressionType.LZ4_COMPRESSION);
     }
 

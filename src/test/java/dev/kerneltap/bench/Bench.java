@@ -19,6 +19,9 @@ public final class Bench implements Callable<Integer> {
     enum Part {
         CONVERT,
         CHUNKS,
+        THREADS,
+        PARTITIONS,
+        SHAPES,
         LINES,
         JSON,
         UP,
@@ -68,6 +71,9 @@ public final class Bench implements Callable<Integer> {
                 switch (part) {
                     case CONVERT -> new FileBench(setup).run();
                     case CHUNKS -> new StreamBench(setup).chunks();
+                    case THREADS -> new StreamBench(setup).threads();
+                    case PARTITIONS -> new CpuBench(setup).partitions();
+                    case SHAPES -> new CpuBench(setup).newShapes();
                     case LINES -> new StreamBench(setup).lines(Drain.Form.BARE);
                     case JSON -> new StreamBench(setup).lines(Drain.Form.FLUENT_BIT);
                     case UP -> new UpBench(setup).run();

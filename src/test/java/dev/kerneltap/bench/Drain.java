@@ -2,6 +2,7 @@ package dev.kerneltap.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -10,6 +11,7 @@ import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.streams.CaptureMetrics;
 import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.Settlement;
 import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
@@ -18,6 +20,8 @@ import dev.kerneltap.workload.MatchSettings;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,8 +32,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -52,20 +59,34 @@ final class Drain implements AutoCloseable {
         FLUENT_BIT
     }
 
+    /** Fails unless the application's output is right. */
+    interface Check {
+        void of(Cluster cluster);
+    }
+
+    /** {@code cpuSeconds} run from when the process has its partitions until all of its stages have settled. */
+    record Cost(double seconds, double cpuSeconds, long tableFiles) {}
+
     private static final int PARTITIONS = 6;
     private static final int LINES_IN_TURN = 30;
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private final Setup setup;
+    private final int partitions;
     private final EmbeddedBroker broker;
     private final Cluster cluster;
     private final TopicNames names = TopicNames.DEFAULT;
     private final Admin admin;
 
     Drain(Setup setup) throws IOException, InterruptedException {
+        this(setup, PARTITIONS);
+    }
+
+    Drain(Setup setup, int partitions) throws IOException, InterruptedException {
         this.setup = setup;
+        this.partitions = partitions;
         broker = EmbeddedBroker.start(setup.emptied("data").resolve("broker"), EmbeddedBroker.LOOPBACK, 0);
-        cluster = new Cluster(broker.bootstrapServer(), names, Map.of("topic.partitions", "" + PARTITIONS));
+        cluster = new Cluster(broker.bootstrapServer(), names, Map.of("topic.partitions", "" + partitions));
         Topics.ensure(cluster);
         admin = cluster.connect();
         // The embedded broker syncs every write, since it has no replica. A cluster's brokers do not.
@@ -114,15 +135,39 @@ final class Drain implements AutoCloseable {
 
     /** The seconds that the topology takes in this process. It must give exactly these workloads. */
     double capture(CallCounts right) throws IOException {
+        return capture(exactly(right), 1, CaptureTopology.DEFAULT_CAP).seconds();
+    }
+
+    /** Its CPU is this process's, less that of the threads which were there before: the broker's and the benchmark's. */
+    Cost capture(Check check, int threads, int cap) throws IOException {
         Topology topology = CaptureTopology.build(
                 names,
                 MatchSettings.defaults(),
                 Prefixes.KNOWN,
-                CaptureTopology.DEFAULT_CAP,
+                cap,
                 cluster.encoder(),
                 new CaptureMetrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)),
                 System.err::println);
-        return inProcess(topology, () -> awaitOutput(right));
+        Cluster threaded = new Cluster(broker.bootstrapServer(), names, Map.of("num.stream.threads", "" + threads));
+        ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
+        long[] others = jvm.getAllThreadIds();
+        Path state = setup.emptied("state");
+        try (StreamsRunner runner = StreamsRunner.start(topology, threaded, state)) {
+            return measure(
+                    runner::ready,
+                    () -> {
+                        runner.check();
+                        return true;
+                    },
+                    () -> cpu(ProcessHandle.current())
+                            .minusNanos(LongStream.of(others)
+                                    .map(id -> Math.max(0, jvm.getThreadCpuTime(id)))
+                                    .sum()),
+                    state,
+                    check);
+        } finally {
+            forgetApplication();
+        }
     }
 
     /** The seconds that a topology takes which only reads, with the same settings. */
@@ -130,14 +175,10 @@ final class Drain implements AutoCloseable {
         Topology topology = new Topology()
                 .addSource("read", new ByteArrayDeserializer(), new ByteArrayDeserializer(), names.logs())
                 .addProcessor("ignore", ReadOnly::new, "read");
-        return inProcess(topology, () -> {});
-    }
-
-    private double inProcess(Topology topology, Runnable check) throws IOException {
         try (StreamsRunner runner = StreamsRunner.start(topology, cluster, setup.emptied("state"))) {
-            double seconds = time(runner::ready, runner::alive);
+            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(() -> !runner.alive() || runner.ready());
+            double seconds = time(runner::alive);
             runner.check();
-            check.run();
             return seconds;
         } finally {
             forgetApplication();
@@ -145,21 +186,29 @@ final class Drain implements AutoCloseable {
     }
 
     /** As {@link #capture}, but by a new {@code kerneltap run}, which has yet to load and compile its code. */
-    double coldCapture(CallCounts right) throws IOException, InterruptedException {
+    Cost service(Check check) throws IOException, InterruptedException {
         Path printed = setup.scratch().resolve("application");
+        Path state = setup.emptied("state");
         Process run = new ProcessBuilder(
                         Setup.LAUNCHER.toString(),
                         "run",
                         "--bootstrap-server=" + broker.bootstrapServer(),
-                        "--state-dir=" + setup.emptied("state"))
+                        "--state-dir=" + state)
                 .redirectErrorStream(true)
                 .redirectOutput(printed.toFile())
                 .start();
         try {
-            double seconds = time(() -> Files.readString(printed).contains("Ready"), run::isAlive);
-            assertThat(run.isAlive()).as(Files.readString(printed)).isTrue();
-            awaitOutput(right);
-            return seconds;
+            return measure(
+                    () -> Files.readString(printed).contains("Ready"),
+                    () -> {
+                        assertThat(run.isAlive())
+                                .as(() -> contentOf(printed.toFile()))
+                                .isTrue();
+                        return true;
+                    },
+                    () -> cpu(run.toHandle()),
+                    state,
+                    check);
         } finally {
             run.destroy();
             run.waitFor();
@@ -167,30 +216,71 @@ final class Drain implements AutoCloseable {
         }
     }
 
-    private double time(Callable<Boolean> ready, BooleanSupplier alive) {
-        long records = records();
-        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(() -> !alive.getAsBoolean() || ready.call());
+    /** {@code alive} throws once the application has died. */
+    private Cost measure(
+            Callable<Boolean> ready, BooleanSupplier alive, Supplier<Duration> cpu, Path state, Check check)
+            throws IOException {
+        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(() -> alive.getAsBoolean() && ready.call());
+        Duration atStart = cpu.get();
+        double seconds = time(alive);
+        try (Settlement settlement = new Settlement(cluster)) {
+            settlement.aim();
+            await().atMost(PATIENCE)
+                    .pollInSameThread()
+                    .until(() -> alive.getAsBoolean() && settlement.isReached(() -> ends(names.unique())));
+        }
+        Cost cost = new Cost(seconds, cpu.get().minus(atStart).toMillis() / 1e3, tableFiles(state));
+        check.of(cluster);
+        return cost;
+    }
+
+    private static Duration cpu(ProcessHandle process) {
+        return process.info().totalCpuDuration().orElseThrow();
+    }
+
+    /** RocksDB numbers a store's files as it makes them, so the highest number counts the deleted ones too. */
+    private static long tableFiles(Path state) throws IOException {
+        try (Stream<Path> files = Files.walk(state)) {
+            return files
+                    .filter(file -> file.toString().endsWith(".sst"))
+                    .collect(Collectors.toMap(
+                            Path::getParent,
+                            file -> Long.parseLong(file.getFileName().toString().replace(".sst", "")),
+                            Math::max))
+                    .values()
+                    .stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
+        }
+    }
+
+    private double time(BooleanSupplier alive) {
         long start = System.nanoTime();
+        long records = records();
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(50))
                 .until(() -> !alive.getAsBoolean() || committed() == records);
         return Timed.secondsSince(start);
     }
 
-    private void awaitOutput(CallCounts right) {
-        await().atMost(PATIENCE)
-                .pollInSameThread()
-                .untilAsserted(() -> assertThat(CallCounts.published(cluster)).isEqualTo(right));
-        assertThat(CallCounts.inEvents(cluster)).isEqualTo(right);
+    static Check exactly(CallCounts right) {
+        return cluster -> {
+            assertThat(CallCounts.published(cluster)).isEqualTo(right);
+            assertThat(CallCounts.inEvents(cluster)).isEqualTo(right);
+        };
     }
 
     long records() {
-        Map<TopicPartition, OffsetSpec> latest = IntStream.range(0, PARTITIONS)
-                .mapToObj(partition -> new TopicPartition(names.logs(), partition))
+        return ends(names.logs()).values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    private Map<Integer, Long> ends(String topic) {
+        Map<TopicPartition, OffsetSpec> latest = IntStream.range(0, partitions)
+                .mapToObj(partition -> new TopicPartition(topic, partition))
                 .collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
-        return cluster.await(admin.listOffsets(latest).all()).values().stream()
-                .mapToLong(end -> end.offset())
-                .sum();
+        return cluster.await(admin.listOffsets(latest).all()).entrySet().stream()
+                .collect(Collectors.toMap(
+                        end -> end.getKey().partition(), end -> end.getValue().offset()));
     }
 
     private long committed() {

@@ -1,5 +1,6 @@
 package dev.kerneltap.bench;
 
+import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,20 +19,16 @@ final class StreamBench {
     void chunks() throws IOException, InterruptedException {
         CallCounts right = setup.scored().times(STREAMS);
         long calls = right.calls();
-        Path logs = setup.emptied("logs");
-        for (int stream = 0; stream < STREAMS; stream++) {
-            Files.copy(setup.log(), logs.resolve("fi_" + stream + ".log"));
-        }
         Figures original = new Figures();
         Figures warm = new Figures();
         Figures cold = new Figures();
         try (Drain drain = new Drain(setup)) {
-            drain.command("ship", "--once", "--log-file", logs);
+            drain.command("ship", "--once", "--log-file", copies(STREAMS));
             drain.capture(right);
             for (int run = 0; run < setup.runs(); run++) {
                 original.add(setup.original(setup.log()).seconds());
                 warm.add(drain.capture(right));
-                cold.add(drain.coldCapture(right));
+                cold.add(drain.service(Drain.exactly(right)).seconds());
             }
         }
         String format = "%s: %s s, %,.0f calls/s, %.1f times the baseline's rate%n";
@@ -39,6 +36,32 @@ final class StreamBench {
         System.out.printf("baseline on one log: %s s%n", original);
         System.out.printf(format, "chunks", warm, calls / warm.median(), baseline / warm.median());
         System.out.printf(format, "chunks, cold JVM", cold, calls / cold.median(), baseline / cold.median());
+    }
+
+    /** Two logs for each partition, so that two threads can have equal work. */
+    void threads() throws IOException, InterruptedException {
+        CallCounts right = setup.scored().times(12);
+        Figures one = new Figures();
+        Figures two = new Figures();
+        try (Drain drain = new Drain(setup)) {
+            drain.command("ship", "--once", "--log-file", copies(12));
+            drain.capture(right);
+            for (int run = 0; run < setup.runs(); run++) {
+                one.add(drain.capture(Drain.exactly(right), 1, CaptureTopology.DEFAULT_CAP)
+                        .seconds());
+                two.add(drain.capture(Drain.exactly(right), 2, CaptureTopology.DEFAULT_CAP)
+                        .seconds());
+            }
+        }
+        System.out.printf("one thread %s s, two %s s: %.2f times as fast%n", one, two, one.median() / two.median());
+    }
+
+    private Path copies(int streams) throws IOException {
+        Path logs = setup.emptied("logs");
+        for (int stream = 0; stream < streams; stream++) {
+            Files.copy(setup.log(), logs.resolve("fi_" + stream + ".log"));
+        }
+        return logs;
     }
 
     void lines(Drain.Form form) throws IOException, InterruptedException {

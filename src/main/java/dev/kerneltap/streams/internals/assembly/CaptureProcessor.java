@@ -34,6 +34,12 @@ import org.jspecify.annotations.Nullable;
 public final class CaptureProcessor implements Processor<byte[], byte[], byte[], Output> {
     private static final long PUBLISH_MILLIS = 1_000;
 
+    /** Counts that are old anyway can wait, and publishing them each second takes a quarter of a thread. */
+    private static final long CATCHING_UP_PUBLISH_MILLIS = 10_000;
+
+    /** A backlog is over when no task has had a record for this long. */
+    private static final long CAUGHT_UP_MILLIS = 300;
+
     /** Each observation is a record, so even a task with time to spare lets them gather for this long. */
     private static final long OBSERVE_MILLIS = 500;
 
@@ -59,6 +65,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     private StreamId lastLog = new StreamId(EMPTY, "");
     private long lastRecordAt;
     private long publishedAt;
+    private long reportedAt;
     private long observedAt;
     private boolean busy;
 
@@ -82,6 +89,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         hook = hooks.attach(context, this::save);
         reported = null;
         lastRecordAt = context.currentSystemTimeMs();
+        publishedAt = lastRecordAt;
         context.schedule(Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
     }
 
@@ -159,7 +167,11 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     }
 
     private void tick(long now) {
-        boolean quiet = !busy;
+        settings.bulletin().sawInput(lastRecordAt);
+        boolean behind = lastRecordAt - tally.time() > LAG_MILLIS;
+        // With a backlog, a task that has had no record is only waiting for its turn.
+        boolean catchingUp = behind && settings.bulletin().idleMillis(now) < CAUGHT_UP_MILLIS;
+        boolean quiet = !busy && !catchingUp;
         busy = false;
         unlabelled.handOver();
         recorder.reportLines();
@@ -167,9 +179,8 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         ledger.matchWith(edition.matcher());
 
         // Silence is stream time, plus the wall time for which the task has had nothing to read. Lag adds to neither.
-        long waited = now - lastRecordAt - (lastRecordAt - tally.time() > LAG_MILLIS ? LAG_MILLIS : 0);
+        long waited = now - lastRecordAt - (behind ? LAG_MILLIS : 0);
         long silentUntil = tally.time() + Math.max(0, waited);
-        settings.bulletin().sawInput(lastRecordAt);
         logs.concludeSilent(silentUntil, settings.bulletin().idleMillis(now));
 
         if (now - observedAt >= (quiet ? OBSERVE_MILLIS : PUBLISH_MILLIS)) {
@@ -178,9 +189,12 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         }
         BooleanSupplier hasTime = CaptureSettings.budget(quiet);
         ledger.sweep(silentUntil, hasTime);
-        if (quiet || now - publishedAt >= PUBLISH_MILLIS) {
+        if (quiet || now - publishedAt >= (catchingUp ? CATCHING_UP_PUBLISH_MILLIS : PUBLISH_MILLIS)) {
             ledger.publish(hasTime);
             publishedAt = ledger.isPublished() ? now : publishedAt;
+        }
+        if (quiet || now - reportedAt >= PUBLISH_MILLIS) {
+            reportedAt = now;
             report(edition.catalogDigest(), quiet);
         }
         requireNonNull(hook).arm();

@@ -33,6 +33,9 @@ public final class Ledger {
 
     private static final long EXPIRY_MILLIS = Duration.ofHours(1).toMillis();
 
+    /** So that the queue takes less than half as much of the heap as the open rows. */
+    private static final int BYTES_OF_A_WAITING_ROW = 256;
+
     private final LedgerStore store;
     private final OpenRows rows;
     private final Places places;
@@ -40,9 +43,10 @@ public final class Ledger {
     private final Outputs outputs;
     private final int slices;
     private final long retention;
+    private final long maxUnpublished;
 
-    /** Open rows whose counts have changed, in the order in which they did. */
-    private final Set<LedgerRow> unpublished = new LinkedHashSet<>();
+    /** The ids of the rows whose counts have changed, in the order in which they did. */
+    private final Set<String> unpublished = new LinkedHashSet<>();
 
     private Matcher matcher;
     private String digest;
@@ -54,7 +58,7 @@ public final class Ledger {
 
     public Ledger(TextKeyedStore entries, Matcher matcher, CaptureSettings settings, Outputs outputs) {
         this.store = new LedgerStore(entries);
-        this.rows = new OpenRows(store, settings.caches().ledgerBytes(), this::closed);
+        this.rows = new OpenRows(store, settings.caches().ledgerBytes());
         this.places =
                 new Places(store, rows, settings.cap(), this::refresh, api -> warnOfCrowding(api, settings, outputs));
         this.accounts = new Accounts(settings.caches().ledgerBytes());
@@ -63,6 +67,7 @@ public final class Ledger {
         this.outputs = outputs;
         this.slices = settings.caches().ledgerSlices();
         this.slicesLeft = slices;
+        this.maxUnpublished = settings.caches().ledgerBytes() / BYTES_OF_A_WAITING_ROW;
         this.retention = settings.profileRetention().toMillis();
     }
 
@@ -107,6 +112,9 @@ public final class Ledger {
             }
         }
         account.shrink();
+        while (unpublished.size() > maxUnpublished) {
+            publishOldest();
+        }
         return account;
     }
 
@@ -146,13 +154,13 @@ public final class Ledger {
             row.rounded += calls;
             store.addTo(LedgerStore.ROUNDED, calls);
         }
-        if (row.count == 0 || !row.open || !row.matcherDigest.equals(digest)) {
+        if (row.count == 0 || !row.matcherDigest.equals(digest)) {
             settle(row, row.rounds(caller.id) ? owner(row) : caller);
             return;
         }
         rows.changed(row);
         if (wasPublished) {
-            unpublished.add(row);
+            unpublished.add(row.id);
         }
     }
 
@@ -164,9 +172,13 @@ public final class Ledger {
     /** Publishes the counts that have grown, for as long as there is time. */
     public void publish(BooleanSupplier hasTime) {
         while (!unpublished.isEmpty() && hasTime.getAsBoolean()) {
-            LedgerRow row = unpublished.iterator().next();
-            settle(row, owner(row));
+            publishOldest();
         }
+    }
+
+    private void publishOldest() {
+        LedgerRow row = rows.peek(unpublished.iterator().next());
+        settle(row, owner(row));
     }
 
     /**
@@ -223,13 +235,6 @@ public final class Ledger {
         return slicesLeft == 0;
     }
 
-    /** A row that leaves the heap before its count is published is left to a sweep. */
-    private void closed(LedgerRow row) {
-        if (unpublished.remove(row)) {
-            slicesLeft = slices;
-        }
-    }
-
     private void refresh(LedgerRow row) {
         if (!row.matcherDigest.equals(digest)) {
             settle(row, owner(row));
@@ -256,7 +261,7 @@ public final class Ledger {
             }
         }
         send(row, owner, row.count, row.rounded);
-        unpublished.remove(row);
+        unpublished.remove(row.id);
         if (row.count == 0) {
             remove(row, owner.signature);
             return;
@@ -291,6 +296,7 @@ public final class Ledger {
     }
 
     private void remove(LedgerRow row, Signature own) {
+        unpublished.remove(row.id);
         outputs.withdraw(row.id);
         rows.remove(row, own);
     }

@@ -8,6 +8,7 @@ import dev.kerneltap.streams.internals.ledger.LedgerRow.Pool;
 import dev.kerneltap.streams.internals.state.StoredFormat;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -38,6 +39,8 @@ final class LedgerStore {
     private static final StoredFormat NUMBER = new StoredFormat("number of rows", 1);
 
     private final TextKeyedStore store;
+    private final KnownIds known = new KnownIds();
+    private final BitSet slicesRead = new BitSet();
 
     /** The numbers that have been used since the last save, by key. */
     private final Map<String, Long> numbers = new HashMap<>();
@@ -50,7 +53,7 @@ final class LedgerStore {
 
     @Nullable
     LedgerRow row(String id) {
-        byte[] stored = store.get("R" + id);
+        byte[] stored = known.mayHave(id) ? store.get("R" + id) : null;
         return stored == null ? null : LedgerRow.of(id, stored);
     }
 
@@ -69,6 +72,7 @@ final class LedgerStore {
         StateWriter stored = SIGNATURE.writer();
         signature.save(stored);
         store.put("S" + row.id, stored.toBytes());
+        known.add(row.id);
         count(row.pool, signature.api(), 1);
     }
 
@@ -93,6 +97,11 @@ final class LedgerStore {
                 rowPrefix(256 * slice / slices),
                 rowPrefix(256 * (slice + 1) / slices - 1),
                 (key, row) -> rows.add(LedgerRow.of(key.substring(1), row)));
+        rows.forEach(row -> known.add(row.id));
+        slicesRead.set(slice);
+        if (slicesRead.cardinality() == slices) {
+            known.complete();
+        }
         return rows;
     }
 

@@ -1,28 +1,26 @@
 package dev.kerneltap.streams.internals.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kerneltap.call.Signature;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The rows on the heap, which are stored once for each commit or when they make room. The oldest goes first. */
 final class OpenRows {
     private final LedgerStore store;
     private final long maxBytes;
-    private final Consumer<LedgerRow> closed;
     private final Map<String, LedgerRow> rows = new LinkedHashMap<>();
     private final Queue<LedgerRow> unsaved = new ArrayDeque<>();
     private long bytes;
 
-    /** {@code closed} is told of each row that leaves the heap and stays in the store. */
-    OpenRows(LedgerStore store, long maxBytes, Consumer<LedgerRow> closed) {
+    OpenRows(LedgerStore store, long maxBytes) {
         this.store = store;
         this.maxBytes = maxBytes;
-        this.closed = closed;
     }
 
     /** The row, which stays open at least until the next one is opened. {@code own} is its call, if that is known. */
@@ -36,13 +34,20 @@ final class OpenRows {
         return row;
     }
 
+    /** The row, without opening it. */
+    LedgerRow peek(String id) {
+        LedgerRow row = rows.get(id);
+        return row != null ? row : requireNonNull(store.row(id));
+    }
+
     /** Takes a row as it has just been read, and gives the open one in its place if there is one. */
     LedgerRow current(LedgerRow stored) {
         return rows.getOrDefault(stored.id, stored);
     }
 
     void add(LedgerRow row, Signature own) {
-        row.signature = own;
+        // Shared rows are many and seldom published, so they keep less.
+        row.signature = row.isShared() ? null : own;
         store.add(row, own);
         hold(row);
         changed(row);
@@ -89,7 +94,6 @@ final class OpenRows {
             bytes -= leaving.weight();
             leaving.open = false;
             save(leaving);
-            closed.accept(leaving);
         }
         // Rows that have left still wait in the queue, which must not keep them all until the commit.
         if (unsaved.size() > 2 * rows.size()) {
