@@ -10,14 +10,20 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Ranks that keep writing their logs, in pieces that end anywhere. Closing it lets each finish its call. */
 final class Load implements AutoCloseable {
-    private static final Duration PACE = Duration.ofMillis(25);
     private static final int LARGEST_PIECE = 4_000;
 
     private final Map<Path, Rank> ranks = new LinkedHashMap<>();
+    private final Duration pace;
     private final CompletableFuture<Void> writing;
     private volatile boolean closing;
 
     Load(Scene scene, int count) {
+        this(scene, count, Duration.ofMillis(25));
+    }
+
+    /** Each rank writes a piece, and then all wait for {@code pace}. */
+    Load(Scene scene, int count, Duration pace) {
+        this.pace = pace;
         for (int i = 0; i < count; i++) {
             ranks.put(scene.logs.resolve("fi_" + i + ".log"), scene.rank());
         }
@@ -34,7 +40,7 @@ final class Load implements AutoCloseable {
         Random random = new Random(1);
         while (!closing) {
             ranks.forEach((file, rank) -> Rank.append(file, rank.next(1 + random.nextInt(LARGEST_PIECE))));
-            LockSupport.parkNanos(PACE.toNanos());
+            LockSupport.parkNanos(pace.toNanos());
         }
         ranks.forEach((file, rank) -> Rank.append(file, rank.finish()));
     }

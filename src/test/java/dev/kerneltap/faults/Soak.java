@@ -2,96 +2,159 @@ package dev.kerneltap.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kerneltap.cli.ToolRun;
 import dev.kerneltap.testing.Kerneltap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import org.apache.commons.io.file.PathUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Kills two instances at random under load, with other faults in between. It is run by name, as docs/guarantees.md
- * shows. The seed fixes the faults and their order, and the machine decides where in the work they strike.
+ * Strikes a capture on three brokers at random under load, two faults at a time. It is run by name, as
+ * docs/guarantees.md shows. The seed fixes the faults and their order, and the machine decides where in the work they
+ * strike.
  */
 class Soak {
-    private static final int KILLS = Integer.getInteger("soak.kills", 30);
+    private static final int FAULTS = Integer.getInteger("soak.faults", 30);
     private static final long SEED = Long.getLong("soak.seed", 1);
 
-    @TempDir
+    /** Longer than a session, of a consumer and of a broker. */
+    private static final Duration PAUSE = Duration.ofSeconds(5);
+
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path scratch;
 
     private final Random random = new Random(SEED);
     private final Map<String, Kerneltap> running = new HashMap<>();
     private final Map<String, Integer> faults = new TreeMap<>();
+    private int struck;
 
     @Test
-    void randomKillsEndWithExactFilesAndCounts() throws IOException, InterruptedException {
-        try (BrokerProcess broker = new BrokerProcess(scratch);
-                Scene scene = new Scene(scratch, broker.address())) {
-            running.put("ship", scene.ship());
-            running.put("sink", scene.sink());
-            running.put("a", scene.run("a"));
-            running.put("b", scene.run("b"));
-            try (Load load = new Load(scene, 8)) {
-                for (int kill = 1; kill <= KILLS; kill++) {
+    void randomFaultsEndWithExactFilesCountsAndProfile() throws Exception {
+        System.out.println("soak: in " + scratch);
+        try (ThreeBrokers brokers = new ThreeBrokers(scratch);
+                Scene scene = new Scene(scratch, brokers.address());
+                Admin admin = Admin.create(scene.cluster.admin())) {
+            brokers.awaitWhole();
+            List.of("a", "b", "ship", "sink").forEach(name -> start(scene, name));
+            GraphServers servers = new GraphServers(scene, SEED);
+            try (Load load = new Load(scene, 6, Duration.ofMillis(300))) {
+                while (struck < FAULTS) {
                     running.values().forEach(process -> process.awaitErr(Scene.READY));
-                    scene.awaitProgress();
+                    brokers.awaitWhole();
+                    awaitCommit(scene, admin);
+                    if (servers.started() <= struck / 5) {
+                        servers.startAnother();
+                    }
+                    servers.write();
                     // Not a wait for anything: it picks the moment within a commit interval.
                     Thread.sleep(random.nextInt(1_000));
-                    killAnInstance(scene);
-                    addAnotherFault(scene, broker);
-                    System.out.println("soak: " + faults);
+                    strikeAnInstance(scene);
+                    servers.write();
+                    strikeAnotherPart(scene, brokers);
+                    System.out.println("soak: " + struck + " " + faults);
                 }
             }
+            servers.finish();
             Workloads exact = scene.awaitExact();
             assertThat(scene.awaitSettled().rejected()).isEmpty();
-            System.out.println("soak: seed " + SEED + ", " + faults + "; exact with " + exact.calls() + " calls and "
-                    + exact.lines().size() + " distinct workloads");
+            long rows = awaitProfileOfFiles(scene);
+            assertThat(scene.command("report")).doesNotContain("FAULTS");
+            System.out.println("soak: seed " + SEED + ", " + faults + "; exact with " + exact.calls() + " calls, "
+                    + exact.lines().size() + " distinct workloads, and " + rows + " rows of the profile for "
+                    + servers.started() + " servers with graphs");
         }
     }
 
-    private void killAnInstance(Scene scene) throws IOException {
+    private void start(Scene scene, String name) {
+        running.put(name, name.equals("ship") ? scene.ship() : name.equals("sink") ? scene.sink() : scene.run(name));
+    }
+
+    /** Shows that records are flowing. */
+    private static void awaitCommit(Scene scene, Admin admin) {
+        long before = committed(scene, admin);
+        scene.patiently().until(() -> committed(scene, admin) > before);
+    }
+
+    private static long committed(Scene scene, Admin admin) {
+        return scene
+                .cluster
+                .await(admin.listConsumerGroupOffsets(scene.cluster.names().applicationId())
+                        .partitionsToOffsetAndMetadata())
+                .values()
+                .stream()
+                .mapToLong(OffsetAndMetadata::offset)
+                .sum();
+    }
+
+    private static long awaitProfileOfFiles(Scene scene) {
+        String expected = ToolRun.of(
+                        "profile", "--by=server", "--format=jsonl", "--log-file", scene.logs, "--trace-dir", scene.definitions)
+                .out();
+        assertThat(expected).containsPattern("\"replayed\": [1-9]");
+        scene.patiently()
+                .pollInterval(Duration.ofSeconds(5))
+                .untilAsserted(() -> assertThat(scene.command("profile", "--by=server", "--format=jsonl")
+                                .lines())
+                        .containsExactlyElementsOf(expected.lines().toList()));
+        return expected.lines().count();
+    }
+
+    private void strikeAnInstance(Scene scene) throws IOException, InterruptedException {
         String name = random.nextBoolean() ? "a" : "b";
+        int kind = random.nextInt(5);
+        if (kind == 0) {
+            pause(running.get(name));
+            count("instance paused");
+            return;
+        }
         scene.kill(running.get(name));
-        count("instance killed");
-        if (random.nextInt(4) == 0) {
+        if (kind == 1) {
             PathUtils.deleteDirectory(scratch.resolve(name));
-            count("state deleted");
         }
-        if (random.nextInt(4) == 0) {
-            scene.awaitSettled();
-            count("survivor took over");
-        }
-        running.put(name, scene.run(name));
+        count(kind == 1 ? "instance killed and its state deleted" : "instance killed");
+        start(scene, name);
     }
 
-    private void addAnotherFault(Scene scene, BrokerProcess broker) throws IOException {
+    private void strikeAnotherPart(Scene scene, ThreeBrokers brokers) throws IOException, InterruptedException {
+        int node = random.nextInt(ThreeBrokers.NODES);
         switch (random.nextInt(10)) {
-            case 0, 1 -> {
-                scene.kill(running.get("ship"));
-                running.put("ship", scene.ship());
-                count("shipper killed");
+            case 0, 1, 2, 3 -> {
+                String name = random.nextBoolean() ? "ship" : "sink";
+                scene.kill(running.get(name));
+                start(scene, name);
+                count(name + " killed");
             }
-            case 2, 3 -> {
-                scene.kill(running.get("sink"));
-                running.put("sink", scene.sink());
-                count("sink killed");
-            }
-            case 4, 5, 6 -> changeDefinitions(scene, random.nextBoolean() ? "float16" : "bfloat16");
-            case 7 -> {
-                // A process that finds no broker as it starts exits, and leaves the retry to its supervisor.
+            case 4, 5 -> changeDefinitions(scene, random.nextBoolean() ? "float16" : "bfloat16");
+            case 6 -> {
+                // An instance that gets no answer as it starts exits, and leaves the retry to its supervisor.
                 running.values().forEach(process -> process.awaitErr(Scene.READY));
-                broker.kill();
-                broker.start();
+                pause(brokers.node(node));
+                count("broker paused");
+            }
+            default -> {
+                brokers.node(node).kill();
+                brokers.start(node);
                 count("broker killed");
             }
-            default -> {}
         }
+    }
+
+    private static void pause(Kerneltap process) throws IOException, InterruptedException {
+        process.signal("STOP");
+        Thread.sleep(PAUSE.toMillis());
+        process.signal("CONT");
     }
 
     private void changeDefinitions(Scene scene, String dtype) throws IOException {
@@ -107,5 +170,6 @@ class Soak {
 
     private void count(String fault) {
         faults.merge(fault, 1, Integer::sum);
+        struck++;
     }
 }

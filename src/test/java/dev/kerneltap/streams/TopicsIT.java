@@ -1,5 +1,9 @@
 package dev.kerneltap.streams;
 
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -49,6 +53,23 @@ class TopicsIT {
         assertThat(setting(names.matched(), "retention.ms")).isEqualTo("259200000");
         assertThat(partitions(names.logs())).isEqualTo(2);
         assertThat(partitions(names.definitions())).isOne();
+    }
+
+    /** A broker takes a while to open many partitions, and a producer that does not retry shows each refusal. */
+    @Test
+    void everyPartitionOfANewTopicTakesTheFirstWrite() {
+        Cluster wide = new Cluster(TestBroker.bootstrapServer(), names, Map.of("topic.partitions", "100"));
+        Map<String, Object> settings = TestBroker.clientSettings();
+        settings.putAll(Map.of("retries", 0, "linger.ms", 0));
+        try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+            Topics.ensure(wide, names.logs());
+
+            IntStream.range(0, 100)
+                    .mapToObj(partition -> producer.send(new ProducerRecord<>(names.logs(), partition, null, new byte[1])))
+                    .toList()
+                    .forEach(sent -> assertThat(wide.await(sent).offset()).isZero());
+        }
+        wide.await(admin.deleteTopics(List.of(names.logs())).all());
     }
 
     @Test

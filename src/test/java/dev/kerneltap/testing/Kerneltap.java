@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 /** A command of the packaged kerneltap, as a real process. Closing it kills it. */
 public final class Kerneltap implements AutoCloseable {
     /** How long a test waits for anything. It is generous because it only ever runs out on a failure. */
-    public static final Duration PATIENCE = Duration.ofMinutes(3);
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("kerneltap.test.patience", 180));
 
     private final Process process;
     private final Path out;
@@ -44,6 +44,16 @@ public final class Kerneltap implements AutoCloseable {
     /** Starts a command by way of {@code wrapper}, which must end by becoming the command that follows it. */
     public static Kerneltap startUnder(
             List<String> wrapper, Path scratch, List<String> jvmOptions, Object... arguments) {
+        return launch(wrapper, scratch, jvmOptions, "dev.kerneltap.cli.Main", arguments);
+    }
+
+    /** Starts Kafka's own server, from the libraries that kerneltap is packaged with, on a file in {@code scratch}. */
+    public static Kerneltap startKafka(Path scratch, List<String> jvmOptions, String settings) {
+        return launch(List.of(), scratch, jvmOptions, "kafka.Kafka", settings);
+    }
+
+    private static Kerneltap launch(
+            List<String> wrapper, Path scratch, List<String> jvmOptions, String main, Object... arguments) {
         Path target = Path.of("target").toAbsolutePath();
         List<String> command = new ArrayList<>(wrapper);
         command.addAll(List.of(
@@ -60,7 +70,7 @@ public final class Kerneltap implements AutoCloseable {
         command.addAll(List.of(
                 "-cp",
                 target.resolve("kerneltap.jar") + File.pathSeparator + target.resolve("lib") + File.separator + "*",
-                "dev.kerneltap.cli.Main"));
+                main));
         for (Object argument : arguments) {
             (argument instanceof List<?> list ? list : List.of(argument)).forEach(word -> command.add(word.toString()));
         }
