@@ -62,6 +62,16 @@ groups:
         labels: {severity: page}
         annotations:
           summary: Records were deleted from the logs topic before they were read. Raise its retention, or add instances.
+      - alert: KerneltapTopicLost
+        expr: sum(kerneltap_lost_topics_total) > 0
+        labels: {severity: page}
+        annotations:
+          summary: A topic of the capture was deleted or truncated. kerneltap report says whether counts have suffered.
+      - alert: KerneltapLogShippedTwice
+        expr: sum(kerneltap_logs_shipped_twice_total) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: A file is shipped by two paths, so its calls are counted twice. kerneltap report names them.
       - alert: KerneltapFlagsDiffer
         expr: max(kerneltap_other_flags_threads) > 0
         for: 30m

@@ -14,6 +14,8 @@ tests:
       - {series: kerneltap_broken_definitions_total, values: 0x60}
       - {series: kerneltap_sink_blocked_files, values: 0x60}
       - {series: kerneltap_expired_records_total, values: 0x60}
+      - {series: kerneltap_lost_topics_total, values: 0x60}
+      - {series: kerneltap_logs_shipped_twice_total, values: 0x60}
       - {series: kerneltap_other_flags_threads, values: 0x60}
       - {series: kerneltap_added_partitions, values: 0x60}
     promql_expr_test:
@@ -41,6 +43,8 @@ tests:
       - {series: kerneltap_broken_definitions_total, values: 0x30 1x29}
       - {series: kerneltap_sink_blocked_files, values: 1x60}
       - {series: kerneltap_expired_records_total, values: 1x60}
+      - {series: kerneltap_lost_topics_total, values: 1x60}
+      - {series: kerneltap_logs_shipped_twice_total, values: 1x60}
       - {series: kerneltap_other_flags_threads, values: 1x60}
       - {series: kerneltap_added_partitions, values: 1x60}
     promql_expr_test:
@@ -55,5 +59,7 @@ tests:
           - {labels: '{alertname="KerneltapBrokenDefinition"}', value: 1}
           - {labels: '{alertname="KerneltapSinkBlocked"}', value: 1}
           - {labels: '{alertname="KerneltapLogsExpiredUnread"}', value: 1}
+          - {labels: '{alertname="KerneltapTopicLost"}', value: 1}
+          - {labels: '{alertname="KerneltapLogShippedTwice"}', value: 1}
           - {labels: '{alertname="KerneltapFlagsDiffer"}', value: 1}
           - {labels: '{alertname="KerneltapPartitionsAdded"}', value: 1}

@@ -85,7 +85,7 @@ final class ReportCommand implements Callable<Integer> {
                             Ranking.of(counts.profile().select(own), null, model)));
         }
         PrintWriter out = spec.commandLine().getOut();
-        out.print(json ? whole.json(by, groups) : whole.text(by, groups));
+        out.print(json ? whole.json(counts.faults(), by, groups) : whole.text(counts.faults(), by, groups));
         out.flush();
         SourceOptions.requireCalls(counts.logged(Query.ALL));
         if (page != null) {

@@ -154,9 +154,9 @@ final class UpCommand implements Callable<Integer> {
                 EmbeddedBroker broker = EmbeddedBroker.start(folder.broker(), host, brokerPort)) {
             terminal.tell("Kafka is listening on " + broker.bootstrapServer() + ", with its data in " + data + ".");
             Cluster cluster =
-                    Pipeline.cluster(broker.bootstrapServer(), names, settings).reportingTo(terminal::warn);
+                    Pipeline.cluster(broker.bootstrapServer(), names, run.settings(settings)).reportingTo(terminal::warn);
             CaptureHealth health =
-                    new CaptureHealth(matchSettings, logs.sglangKernels(), metrics.registry(), terminal::warn);
+                    new CaptureHealth(cluster, matchSettings, logs.sglangKernels(), metrics.registry(), terminal::warn);
             Topology topology = CaptureTopology.build(
                     names,
                     matchSettings,

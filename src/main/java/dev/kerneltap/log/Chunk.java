@@ -17,5 +17,8 @@ public final class Chunk {
     /** The log's labels in UTF-8, one {@code KEY=VALUE} a line. It may be absent. */
     public static final String LABELS = "kerneltap.labels";
 
+    /** On a log's first record: text that is the same for one file by any of its paths. It may be absent. */
+    public static final String FILE = "kerneltap.file";
+
     private Chunk() {}
 }

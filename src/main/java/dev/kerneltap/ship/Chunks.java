@@ -6,6 +6,11 @@ interface Chunks {
 
     void send(String key, long generation, long offset, byte[] bytes) throws InterruptedException;
 
+    /** Sends a log's first bytes. {@code identity} tells its file from the others of this machine. */
+    default void begin(String key, long generation, String identity, byte[] bytes) throws InterruptedException {
+        send(key, generation, 0, bytes);
+    }
+
     /** Says that the log ends at {@code offset}, for now. */
     void end(String key, long generation, long offset) throws InterruptedException;
 

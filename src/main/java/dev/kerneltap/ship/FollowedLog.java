@@ -151,7 +151,11 @@ final class FollowedLog {
                 return Turn.OVERWRITTEN;
             }
             if (bytes.length > 0) {
-                chunks.send(key, generation, cursor.offset() - start, bytes);
+                if (cursor.offset() == 0) {
+                    chunks.begin(key, generation, identity, bytes);
+                } else {
+                    chunks.send(key, generation, cursor.offset() - start, bytes);
+                }
                 cursor.advance(bytes);
                 closed = false;
             }

@@ -1,5 +1,7 @@
 package dev.kerneltap.ship;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import dev.kerneltap.definition.Fingerprint;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,8 +32,10 @@ import org.apache.kafka.common.errors.RetriableException;
 public final class Publisher implements Chunks, AutoCloseable {
     private static final int PATIENCE_MS = 5_000;
     private static final int IN_FLIGHT = 128;
+    private static final int NAMING_BYTES = 256;
 
     private final Destination destination;
+    private final String host = Shipper.hostName();
     private final byte[] labels;
     private final Consumer<String> warnings;
     private final Producer<byte[], byte[]> producer;
@@ -73,6 +77,17 @@ public final class Publisher implements Chunks, AutoCloseable {
     @Override
     public void send(String key, long generation, long offset, byte[] bytes) throws InterruptedException {
         send(chunk(key, generation, offset, bytes));
+        logBytes = logBytes() + bytes.length;
+    }
+
+    /** Inodes are used again, so the file's first bytes, which have its time, go into its name too. */
+    @Override
+    public void begin(String key, long generation, String identity, byte[] bytes) throws InterruptedException {
+        String start = new String(bytes, 0, Math.min(bytes.length, NAMING_BYTES), ISO_8859_1);
+        String file = new Fingerprint().add(host).add(identity).add(start).hex();
+        ProducerRecord<byte[], byte[]> first = chunk(key, generation, 0, bytes);
+        first.headers().add(Chunk.FILE, file.getBytes(US_ASCII));
+        send(first);
         logBytes = logBytes() + bytes.length;
     }
 

@@ -1,5 +1,8 @@
 package dev.kerneltap.streams;
 
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.failure.Failure;
@@ -20,7 +23,8 @@ final class BrokerWatch implements AutoCloseable {
     private static final int PERIOD_SECONDS = 5;
 
     private final Admin admin;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private final Runnable ask;
+    private final ScheduledExecutorService timer = new ScheduledThreadPoolExecutor(1, new DiscardPolicy());
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task runs until the timer is shut down.
     BrokerWatch(Cluster cluster, Consumer<Admin> question, Consumer<Failure> unanswered) {
@@ -32,7 +36,7 @@ final class BrokerWatch implements AutoCloseable {
         } catch (KafkaException e) {
             throw cluster.explain(e);
         }
-        Runnable ask = () -> {
+        ask = () -> {
             try {
                 question.accept(admin);
             } catch (Failure | KafkaException e) {
@@ -42,6 +46,22 @@ final class BrokerWatch implements AutoCloseable {
             }
         };
         timer.scheduleWithFixedDelay(ask, 0, PERIOD_SECONDS, TimeUnit.SECONDS);
+    }
+
+    /** Asks once more, out of turn. */
+    void askNow() {
+        timer.execute(ask);
+    }
+
+    /** Waits until the questions that are due have had their answers, for at most {@code limit}. */
+    void awaitAnswer(Duration limit) {
+        CountDownLatch reached = new CountDownLatch(1);
+        timer.execute(reached::countDown);
+        try {
+            boolean unused = reached.await(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     static List<TopicPartition> partitions(Cluster cluster, Admin admin, String topic) {

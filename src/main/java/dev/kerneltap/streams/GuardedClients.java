@@ -1,6 +1,7 @@
 package dev.kerneltap.streams;
 
-import dev.kerneltap.streams.internals.health.CaptureHealth;
+import dev.kerneltap.streams.internals.stage.DozingConsumer;
+import dev.kerneltap.streams.internals.stage.Lookout;
 import dev.kerneltap.streams.internals.state.CommitHooks;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -10,22 +11,29 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 
-/**
- * Streams' own clients, but for a producer that refuses to commit a transaction which a commit hook has missed, a
- * {@link YieldingAdmin}, and a consumer that looks after the capture's health.
- */
+/** The clients that Streams gets in place of its own. */
 final class GuardedClients extends DefaultKafkaClientSupplier {
     private final Cluster cluster;
-    private final CaptureHealth health;
+    private final Lookout lookout;
 
-    GuardedClients(Cluster cluster, CaptureHealth health) {
+    GuardedClients(Cluster cluster, Lookout lookout) {
         this.cluster = cluster;
-        this.health = health;
+        this.lookout = lookout;
     }
 
     @Override
     public KafkaConsumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-        return health.consumer(config, cluster.names().logs());
+        return lookout.consumer(config);
+    }
+
+    @Override
+    public KafkaConsumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
+        return new DozingConsumer(config);
+    }
+
+    @Override
+    public KafkaConsumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
+        return new StateSparingConsumer(config);
     }
 
     @Override
@@ -35,12 +43,6 @@ final class GuardedClients extends DefaultKafkaClientSupplier {
 
     @Override
     public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()) {
-            @Override
-            public void commitTransaction() {
-                CommitHooks.requireSaved();
-                super.commitTransaction();
-            }
-        };
+        return new FrugalProducer(config);
     }
 }

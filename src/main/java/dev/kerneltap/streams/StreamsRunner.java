@@ -1,7 +1,7 @@
 package dev.kerneltap.streams;
 
 import dev.kerneltap.failure.Failure;
-import dev.kerneltap.streams.internals.health.CaptureHealth;
+import dev.kerneltap.streams.internals.stage.Lookout;
 import dev.kerneltap.workload.MatchSettings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -35,20 +35,22 @@ import org.rocksdb.RocksDBException;
  */
 public final class StreamsRunner implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(25);
+    private static final Duration LOOK_TIMEOUT = Duration.ofSeconds(3);
     private static final Duration REPLACEMENT_PERIOD = Duration.ofMinutes(1);
 
     private final Cluster cluster;
     private final KafkaStreams streams;
+    private final Lookout lookout;
     private final BrokerWatch watch;
     private final int threads;
     private final List<Long> replacements = new ArrayList<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final AtomicReference<@Nullable Throwable> fatal = new AtomicReference<>();
 
-    private StreamsRunner(Cluster cluster, Topology topology, StreamsConfig config, CaptureHealth health) {
+    private StreamsRunner(Cluster cluster, Topology topology, StreamsConfig config, Lookout lookout) {
         this.cluster = cluster;
         this.threads = config.getInt(StreamsConfig.NUM_STREAM_THREADS_CONFIG);
-        this.streams = new KafkaStreams(topology, config, new GuardedClients(cluster, health));
+        this.streams = new KafkaStreams(topology, config, new GuardedClients(cluster, lookout));
         streams.setUncaughtExceptionHandler(thrown -> {
             if (isLostTransaction(thrown) && mayReplaceThread()) {
                 return StreamThreadExceptionResponse.REPLACE_THREAD;
@@ -57,7 +59,13 @@ public final class StreamsRunner implements AutoCloseable {
             stopped.countDown();
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
+        this.lookout = lookout;
+        // The lag's watch reports an outage.
+        watch = new BrokerWatch(cluster, lookout::look, unanswered -> {});
         streams.setStateListener((now, before) -> {
+            if (now == KafkaStreams.State.RUNNING) {
+                watch.askNow();
+            }
             if (now == KafkaStreams.State.ERROR) {
                 fatal.compareAndSet(null, Failure.of("Kafka Streams stopped; KERNELTAP_LOG_LEVEL=info shows why"));
             }
@@ -65,8 +73,6 @@ public final class StreamsRunner implements AutoCloseable {
                 stopped.countDown();
             }
         });
-        // Until Streams has made its group and topics there is no answer, and the lag's watch reports an outage.
-        watch = new BrokerWatch(cluster, admin -> look(admin, health), unanswered -> {});
     }
 
     /** After a pause the brokers may have aborted the transaction, and Streams recovers from only some ways to hear it. */
@@ -84,23 +90,6 @@ public final class StreamsRunner implements AutoCloseable {
         replacements.removeIf(then -> now - then > REPLACEMENT_PERIOD.toNanos());
         replacements.add(now);
         return replacements.size() <= 2 * threads;
-    }
-
-    private void look(Admin admin, CaptureHealth health) {
-        TopicNames names = cluster.names();
-        health.seePartitions(
-                names.logs(),
-                BrokerWatch.partitions(cluster, admin, names.countsRepartition())
-                        .size(),
-                BrokerWatch.partitions(cluster, admin, names.logs()).size());
-        health.seeMembers(
-                cluster
-                        .await(admin.describeConsumerGroups(List.of(names.applicationId()))
-                                .all())
-                        .values()
-                        .stream()
-                        .flatMap(group -> group.members().stream())
-                        .map(member -> member.clientId()));
     }
 
     /** Refuses settings that {@link #start} would refuse, for a caller who has yet to create anything. */
@@ -121,22 +110,18 @@ public final class StreamsRunner implements AutoCloseable {
      *     that state which belongs to another cluster or to a deleted capture is never taken for this one's
      */
     public static StreamsRunner start(Topology topology, Cluster cluster, Path stateDir) {
-        return start(
-                topology,
-                cluster,
-                stateDir,
-                new CaptureHealth(MatchSettings.defaults(), false, new SimpleMeterRegistry(), unheard -> {}));
+        return start(topology, cluster, stateDir, new Lookout() {});
     }
 
-    /** The same, with {@code health} to name the faults that stop nothing. */
-    public static StreamsRunner start(Topology topology, Cluster cluster, Path stateDir, CaptureHealth health) {
+    /** The same, with {@code lookout} to name the faults that stop nothing. */
+    public static StreamsRunner start(Topology topology, Cluster cluster, Path stateDir, Lookout lookout) {
         Path folder =
                 stateDir.resolve("topic-" + Topics.id(cluster, cluster.names().definitions()));
         Map<String, Object> settings = StreamsSettings.of(cluster, folder);
         StreamsRunner runner;
         try {
             Files.createDirectories(folder);
-            runner = new StreamsRunner(cluster, topology, new StreamsConfig(settings), health);
+            runner = new StreamsRunner(cluster, topology, new StreamsConfig(settings), lookout);
         } catch (IOException | ProcessorStateException e) {
             throw Failure.of("cannot keep state in " + stateDir + "; give --state-dir a writable folder", e);
         } catch (KafkaException e) {
@@ -144,6 +129,8 @@ public final class StreamsRunner implements AutoCloseable {
         }
         try {
             runner.streams.start();
+            // A caller who waits for the tasks to settle must not take them at their word while a topic lacks records.
+            runner.watch.awaitAnswer(LOOK_TIMEOUT);
         } catch (KafkaException e) {
             runner.close();
             throw runner.explain(e);
@@ -182,6 +169,10 @@ public final class StreamsRunner implements AutoCloseable {
     /** Commits and stops. A static member keeps its partitions for its restart; any other hands them over at once. */
     @Override
     public void close() {
+        if (lookout.hasNews()) {
+            watch.askNow();
+            watch.awaitAnswer(LOOK_TIMEOUT);
+        }
         watch.close();
         boolean staticMember = cluster.kafkaSettings().keySet().stream()
                 .anyMatch(key -> key.endsWith(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));

@@ -59,6 +59,7 @@ record TopicLayout(
         List<TopicLayout> layouts = new ArrayList<>();
         layouts.add(new TopicLayout(names.logs(), List.of(APPEND_TIME, HISTORY), RETENTION, false));
         layouts.add(new TopicLayout(names.definitions(), List.of(TABLE), null, true));
+        layouts.add(new TopicLayout(names.health(), List.of(TABLE), null, true));
         for (EventTopic topic : EventTopic.values()) {
             List<Requirement> required = topic == EventTopic.UNIQUE
                     ? List.of(TABLE, LONG_TOMBSTONES)

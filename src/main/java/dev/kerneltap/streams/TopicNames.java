@@ -53,6 +53,11 @@ public record TopicNames(String prefix) {
         return prefix + topic.suffix();
     }
 
+    /** Where instances record the faults that they have seen. Its format is private. */
+    public String health() {
+        return prefix + "health";
+    }
+
     /** The Streams {@code application.id}: its consumer group, and the start of its internal topics' names. */
     public String applicationId() {
         return prefix + "capture";
@@ -64,7 +69,7 @@ public record TopicNames(String prefix) {
     }
 
     /** The internal topic that carries what logs say of their servers to the profile. */
-    String observationsRepartition() {
+    public String observationsRepartition() {
         return applicationId() + "-observations-repartition";
     }
 }

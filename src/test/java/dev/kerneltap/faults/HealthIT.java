@@ -1,5 +1,21 @@
 package dev.kerneltap.faults;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.stream.Collectors.toMap;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.kerneltap.cli.ToolRun;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.ship.Shipper;
+import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.streams.TopicReader;
+import java.nio.file.Files;
+import java.util.stream.IntStream;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.testing.Endpoint;
@@ -17,9 +33,13 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Faults that Kafka passes over in silence, and that {@code run} names with a warning and a metric. */
+/** Faults that Kafka passes over in silence, and that {@code run} mends, or names with a warning, a metric and a line in {@code report}. */
 @Tag("slow")
 class HealthIT {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Object[] PROFILE = {"profile", "--format=jsonl"};
+    private static final List<String> ONTO_A_FULL_DISK = List.of("sh", "-c", "exec \"$@\" >/dev/full", "sh");
+
     private final Endpoint metrics = Endpoint.onFreePort();
 
     @TempDir
@@ -31,13 +51,16 @@ class HealthIT {
                 Admin admin = scene.cluster.connect()) {
             Kerneltap other = scene.start("run", "--state-dir", scratch.resolve("other"), "--include-defaults");
             Kerneltap run = run(scene);
-            run.awaitErr("warning: another instance has other matching flags");
-            other.awaitErr("warning: another instance has other matching flags");
+            run.awaitErr("warning: instances of run have different matching flags");
+            other.awaitErr("warning: instances of run have different matching flags");
+            scene.patiently().until(() -> faults(scene).equals(List.of("other_flags")));
             assertThat(metrics.sum("kerneltap_other_flags_threads")).isOne();
             scene.stop(other);
             scene.patiently()
                     .until(() ->
                             metrics.sum("kerneltap_other_flags_threads") == 0 && metrics.sum("kerneltap_ready") == 1);
+
+            scene.patiently().until(() -> faults(scene).isEmpty());
 
             String logs = scene.cluster.names().logs();
             scene.cluster.await(admin.createPartitions(Map.of(logs, NewPartitions.increaseTo(5)))
@@ -46,6 +69,7 @@ class HealthIT {
             assertThat(metrics.sum("kerneltap_added_partitions")).isEqualTo(2);
 
             scene.kill(run);
+            assertThat(faults(scene)).containsExactly("added_partitions 2");
             try (Kerneltap again = Kerneltap.start(scratch, scene.configured("run"))) {
                 assertThat(again.awaitExit()).isOne();
                 assertThat(again.err().lines())
@@ -71,6 +95,7 @@ class HealthIT {
             TopicPartition partition = new TopicPartition(scene.cluster.names().logs(), 0);
             scene.cluster.await(admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(7)))
                     .all());
+            assertThat(faults(scene)).containsExactly("expired_records 3");
             Kerneltap second =
                     run(scene).awaitErr("warning: 3 record(s) of " + partition + " were deleted before they were read");
             scene.patiently().until(() -> metrics.sum("kerneltap_lines_total") == 2);
@@ -83,11 +108,131 @@ class HealthIT {
             Kerneltap third = run(scene);
             scene.patiently().until(() -> metrics.sum("kerneltap_lines_total") == 1);
             assertThat(third.err()).doesNotContain("warning: ");
+            assertThat(faults(scene)).containsExactly("expired_records 3");
+
+            Path log = Rank.append(scene.logs.resolve("api.log"), scene.rank().next(20_000));
+            Path twin = Files.copy(log, scene.logs.resolve("twin.log"));
+            Path link = Files.createSymbolicLink(scratch.resolve("link.log"), log);
+            for (Path path : List.of(log, twin, link)) {
+                scene.command("ship", "--once", "--log-file", path, "--position-file", path + ".positions");
+            }
+            third.awaitErr(link + " and " + Shipper.hostName() + ":" + log + " are one file");
+            assertThat(metrics.sum("kerneltap_logs_shipped_twice_total")).isOne();
+            assertThat(faults(scene)).containsExactly("expired_records 3", "log_shipped_twice 2");
+
+            Object[] report = scene.configured("report");
+            try (Kerneltap full = Kerneltap.startUnder(ONTO_A_FULL_DISK, scratch, List.of(), report)) {
+                assertThat(full.awaitExit()).isOne();
+                assertThat(full.err()).contains("error: cannot write to standard output: ");
+            }
         }
     }
 
+    @Test
+    void topicsThatWereDeletedOrTruncatedAreFilledAgainFromState() throws IOException {
+        try (Scene scene = new Scene(scratch);
+                Admin admin = scene.cluster.connect()) {
+            TopicNames names = scene.cluster.names();
+            Kerneltap first = run(scene);
+            scene.sink();
+            GraphServers servers = new GraphServers(scene, 1);
+            servers.startAnother();
+            servers.finish();
+            Rank rank = scene.rank();
+            Path log = Rank.append(scene.logs.resolve("api.log"), rank.intoACall(200_000));
+            shipOnce(scene);
+            scene.awaitExact();
+            String profile = scene.command(PROFILE);
+            JsonNode report = report(scene).without("faults");
+            assertThat(profile).containsPattern("\"replayed\": [1-9]");
+
+            delete(scene, admin, names.unique());
+            truncate(scene, admin, names.of(EventTopic.PROFILE));
+            scene.patiently().until(() -> metrics.sum("kerneltap_lost_topics_total") == 2);
+            assertThat(first.err()).contains("warning: the topic " + names.unique() + " was deleted or truncated");
+            scene.patiently().ignoreException(Failure.class).until(() -> scene.command(PROFILE).equals(profile));
+            scene.awaitExact();
+            assertThat(faults(scene)).isEmpty();
+
+            scene.stop(first);
+            truncate(scene, admin, names.signatures());
+            assertThat(faults(scene)).containsExactly("lost_topic");
+            delete(scene, admin, changelog(names, "ledger"), changelog(names, "profile"));
+            truncate(scene, admin, changelog(names, "blocks"));
+            truncate(scene, admin, changelog(names, "sums"));
+            Kerneltap second = run(scene);
+            scene.patiently().until(() -> metrics.sum("kerneltap_lost_topics_total") == 5);
+            scene.patiently().untilAsserted(() -> assertThat(report(scene).<JsonNode>without("faults")).isEqualTo(report));
+            for (String store : List.of("ledger", "profile", "sums", "blocks")) {
+                scene.patiently()
+                        .until(() -> !TopicReader.latest(scene.cluster, changelog(names, store))
+                                .isEmpty());
+            }
+            scene.awaitExact();
+
+            scene.stop(second);
+            PathUtils.deleteDirectory(scratch.resolve("state"));
+            run(scene);
+            Rank.append(log, rank.next(200_000) + rank.finish());
+            shipOnce(scene);
+            scene.awaitExact();
+            assertThat(scene.command(PROFILE))
+                    .isEqualTo(ToolRun.of(
+                                    "profile", "--format=jsonl", "--log-file", scene.logs, "--trace-dir", scene.definitions)
+                            .out());
+            assertThat(faults(scene)).hasSize(4).containsOnly("lost_topic");
+            assertThat(scene.command("tail", "workloads.matched") + scene.command("tail", "workloads.raw")).isEmpty();
+        }
+    }
+
+    private static String changelog(TopicNames names, String store) {
+        return names.applicationId() + "-" + store + "-changelog";
+    }
+
+    private static void delete(Scene scene, Admin admin, String... topics) {
+        scene.cluster.await(admin.deleteTopics(List.of(topics)).all());
+    }
+
+    /** Kafka truncates no topic that is only compacted, so an operator has to change its policy for a moment. */
+    private static void truncate(Scene scene, Admin admin, String topic) {
+        Map<TopicPartition, RecordsToDelete> everything = IntStream.range(0, Scene.PARTITIONS)
+                .boxed()
+                .collect(toMap(each -> new TopicPartition(topic, each), each -> RecordsToDelete.beforeOffset(-1)));
+        setPolicy(scene, admin, topic, "compact,delete");
+        scene.patiently().ignoreException(Failure.class).until(() -> {
+            scene.cluster.await(admin.deleteRecords(everything).all());
+            return true;
+        });
+        setPolicy(scene, admin, topic, "compact");
+    }
+
+    private static void setPolicy(Scene scene, Admin admin, String topic, String policy) {
+        AlterConfigOp change = new AlterConfigOp(new ConfigEntry("cleanup.policy", policy), AlterConfigOp.OpType.SET);
+        scene.cluster.await(admin.incrementalAlterConfigs(
+                        Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(change)))
+                .all());
+    }
+
+    private void shipOnce(Scene scene) {
+        scene.command("ship", "--once", "--log-file", scene.logs, "--trace-dir", scene.definitions, "--position-file", scratch.resolve("positions"));
+    }
+
+    /** The kind of each fault in the report, with its count if it has one. */
+    private static List<String> faults(Scene scene) throws IOException {
+        return report(scene)
+                .get("faults")
+                .valueStream()
+                .map(fault -> (fault.get("kind").asText() + " " + fault.path("count").asText()).strip())
+                .toList();
+    }
+
+    /** One with no calls is printed too, though it fails. */
+    private static ObjectNode report(Scene scene) throws IOException {
+        return (ObjectNode) JSON.readTree(ToolRun.of(scene.configured("report", "--json")).out());
+    }
+
     private Kerneltap run(Scene scene) {
-        return scene.start("run", "--state-dir", scratch.resolve("state"), "--metrics-port", metrics.port())
+        return scene.start("run", "--state-dir", scratch.resolve("state"), "--metrics-port", metrics.port(), "--no-call-events")
                 .awaitErr(Scene.READY);
     }
 }

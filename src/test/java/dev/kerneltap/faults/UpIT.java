@@ -58,19 +58,27 @@ class UpIT {
 
     @Test
     @Tag("slow")
-    void onceWithOtherFlagsMatchesEverythingAgainAndRefillsDeletedFiles() throws IOException {
+    void onceWithOtherFlagsMatchesEverythingAgainRefillsDeletedFilesAndNamesALogThatCameTwice() throws IOException {
         try (Scene scene = scene()) {
             Files.copy(SAMPLE_LOG, scene.logs.resolve("api.log"));
             once(scene);
             Files.delete(scene.out.resolve("merge_state_h32_d128.jsonl"));
+            // With no positions, it is like another shipper that reaches the log by another path.
+            Files.delete(scratch.resolve("data/positions"));
+            Files.move(scene.logs.resolve("api.log"), scene.logs.resolve("moved.log"));
 
-            once(scene, "--include-defaults");
+            Kerneltap again = once(scene, "--include-defaults");
 
             assertThat(Workloads.linesIn(scene.out))
                     .isEqualTo(Workloads.converted(scene.logs, scene.definitions, "--include-defaults")
                             .lines())
                     .isNotEqualTo(
                             Workloads.converted(scene.logs, scene.definitions).lines());
+            assertThat(again.err()).contains("moved.log are one file");
+            String prefix = "--topic-prefix=" + scene.cluster.names().prefix();
+            assertThat(ToolRun.of("report", "--data-dir", scratch.resolve("data"), prefix).out())
+                    .startsWith("FAULTS")
+                    .contains("moved.log are one file");
         }
     }
 

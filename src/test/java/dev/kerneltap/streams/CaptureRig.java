@@ -133,7 +133,7 @@ final class CaptureRig {
         definitionProcessor = new DefinitionProcessor(catalog, settings);
         definitionProcessor.init(global);
         open(sums, sumContext);
-        sum = new SumProcessor(settings.encoder());
+        sum = new SumProcessor(settings);
         sum.init(sumContext);
         foldContext.addStateStore(definitions);
         open(profileStore, foldContext);

@@ -1,5 +1,8 @@
 package dev.kerneltap.embedded.internals;
 
+import java.util.HashMap;
+import java.util.Map;
+import dev.kerneltap.streams.internals.stage.Bulletin;
 import dev.kerneltap.convert.Summary;
 import dev.kerneltap.embedded.DataFolder;
 import dev.kerneltap.embedded.Pipeline;
@@ -24,10 +27,14 @@ import org.jspecify.annotations.Nullable;
 /** One run of {@code up} on a broker that has started: it starts the other parts, watches them, and stops them. */
 public final class UpRun {
     private static final Duration BRISK = Duration.ofMillis(20);
-    private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
+    private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
 
     /** How long a run that is told to stop goes on writing what it has read. The rest waits in the data folder. */
     private static final Duration DRAIN = Duration.ofSeconds(5);
+
+    /** A follower is mostly idle. Longer waits cost it a little as it starts and stops, and a record ends them. */
+    private static final Map<String, String> FOLLOWING =
+            Map.of("fetch.max.wait.ms", "1000", "consumer.retry.backoff.ms", "250");
 
     private static final String UNFINISHED =
             "stopped before everything was in the files; run the same command again to go on";
@@ -41,6 +48,13 @@ public final class UpRun {
         this.operator = operator;
         this.sources = sources;
         this.outputDir = outputDir;
+    }
+
+    /** The user's Kafka settings, over those that suit this run. */
+    public Map<String, String> settings(Map<String, String> given) {
+        Map<String, String> settings = new HashMap<>(sources.once() ? Map.of() : FOLLOWING);
+        settings.putAll(given);
+        return settings;
     }
 
     public boolean isAlive() {
@@ -94,13 +108,13 @@ public final class UpRun {
                         cluster,
                         cluster.names().applicationId(),
                         cluster.names().logs());
-                Parts parts = new Parts(shipper, pipeline, sink, settlement);
+                Parts parts = new Parts(shipper, pipeline, sink, settlement, health.bulletin());
                 return sources.once() ? runOnce(parts, cluster) : follow(parts, cluster);
             }
         }
     }
 
-    private record Parts(Shipper shipper, Pipeline pipeline, SinkWatch sink, Settlement settlement) {
+    private record Parts(Shipper shipper, Pipeline pipeline, SinkWatch sink, Settlement settlement, Bulletin bulletin) {
         void check() throws IOException {
             shipper.check();
             pipeline.check();
@@ -108,7 +122,7 @@ public final class UpRun {
         }
 
         boolean haveSettled() throws IOException {
-            boolean settled = pipeline.hasReached(settlement);
+            boolean settled = pipeline.isReady() && !bulletin.isRefilling() && pipeline.hasReached(settlement);
             check();
             return settled;
         }

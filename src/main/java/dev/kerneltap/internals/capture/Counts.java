@@ -1,5 +1,6 @@
 package dev.kerneltap.internals.capture;
 
+import dev.kerneltap.failure.internals.Fault;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Totals;
@@ -19,8 +20,13 @@ import org.jspecify.annotations.Nullable;
  * What a source gave, before any selection.
  *
  * @param logged every call that the logs show, set-up and start-up included; null unless it was asked for
+ * @param faults what has made a live capture wrong; they are looked for together with {@code logged}
  */
-public record Counts(Profile profile, @Nullable Capture logged) {
+public record Counts(Profile profile, @Nullable Capture logged, List<Fault> faults) {
+    public Counts(Profile profile, @Nullable Capture logged) {
+        this(profile, logged, List.of());
+    }
+
     /**
      * The logged calls that {@code query} selects, start-up's included. Only the profile knows labels and times, and it
      * leaves out the calls that set a wrapper up, so a selection has none of those.

@@ -1,5 +1,7 @@
 package dev.kerneltap.internals.capture;
 
+import java.util.List;
+import dev.kerneltap.streams.internals.health.Diagnosis;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Totals;
@@ -48,7 +50,7 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
         if (!settled) {
             warnings.accept(BEHIND);
         }
-        return new Counts(profile, ledger == null ? null : ledger.capture());
+        return new Counts(profile, ledger == null ? null : ledger.capture(), withLogged ? Diagnosis.of(cluster) : List.of());
     }
 
     /** Reads the whole profile, and goes on reading it whenever it is asked for. */

@@ -42,7 +42,7 @@ final class ProfileCopy implements ProfileFeed {
             for (int polls = 0; !entries.isWhole(); polls++) {
                 if (polls == POLLS) {
                     throw Failure.of("the topic " + topic + " counts calls that it does not describe, so it has lost"
-                            + " records; start a new capture with another --topic-prefix");
+                            + " records; ask again once 'kerneltap run' has filled it from its state");
                 }
                 poll();
             }

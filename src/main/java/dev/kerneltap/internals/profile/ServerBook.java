@@ -116,6 +116,11 @@ public final class ServerBook {
         }
     }
 
+    /** Has every period derived again. */
+    public void outdateAll() {
+        outdate(Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+
     private void outdate(long from, long to) {
         String first = from == Long.MIN_VALUE ? "" : Drawer.name(periods.start(from));
         for (String period : drawers.touched

@@ -1,5 +1,6 @@
 package dev.kerneltap.report.internals;
 
+import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.failure.Printable;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileNotes;
@@ -34,8 +35,8 @@ public record ProfiledReport(Report logged, Ranking ranking) {
      *
      * @param groups the report for each value of the label {@code by}, which follow this one; none if that is null
      */
-    public String text(@Nullable String by, Map<String, ProfiledReport> groups) {
-        StringBuilder text = new StringBuilder(text());
+    public String text(List<Fault> faults, @Nullable String by, Map<String, ProfiledReport> groups) {
+        StringBuilder text = new StringBuilder(FaultLines.text(faults)).append(text());
         groups.forEach((value, report) -> text.append("\n==== ")
                 .append(Printable.of(by + "=" + value))
                 .append("\n\n")
@@ -43,9 +44,10 @@ public record ProfiledReport(Report logged, Ranking ranking) {
         return text.toString();
     }
 
-    /** The members of {@link JsonReport} and four more, and {@code groups} if {@code by} is a label. */
-    public String json(@Nullable String by, Map<String, ProfiledReport> groups) {
+    /** The members of {@link JsonReport} and five more, and {@code groups} if {@code by} is a label. */
+    public String json(List<Fault> faults, @Nullable String by, Map<String, ProfiledReport> groups) {
         Map<String, @Nullable Object> members = members();
+        members.put("faults", FaultLines.json(faults));
         if (by != null) {
             Map<String, Object> reports = new TreeMap<>();
             groups.forEach((value, report) -> reports.put(value, report.members()));

@@ -1,5 +1,9 @@
 package dev.kerneltap.streams.internals.assembly;
 
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.streams.internals.stage.Refill;
+import org.apache.kafka.streams.state.WindowStore;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Site;
@@ -60,6 +64,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     private Recorder recorder;
     private LogStreams logs;
     private UnlabelledCalls unlabelled;
+    private Refill refill;
     private CommitHooks.@Nullable Hook hook;
     private LedgerRecord.@Nullable TaskRow reported;
     private StreamId lastLog = new StreamId(EMPTY, "");
@@ -84,7 +89,11 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         outputs = new Outputs(context, settings.encoder(), tally::time);
         ledger = new Ledger(store, catalog.current(definitions).matcher(), settings, outputs);
         recorder = new Recorder(settings, ledger, tally, outputs);
-        logs = new LogStreams(context.getStateStore(SavedLog.STORE), store, settings, recorder, tally);
+        WindowStore<Bytes, byte[]> blocks = context.getStateStore(SavedLog.STORE);
+        logs = new LogStreams(blocks, store, settings, recorder, tally);
+        refill = new Refill(store, settings.bulletin())
+                .add(Refill.changelogOf(SavedLog.STORE), () -> SavedLog.rewriting(blocks, tally.time()))
+                .add(EventTopic.SIGNATURES.suffix(), ledger::republishing);
         unlabelled = new UnlabelledCalls(store, ledger, outputs);
         hook = hooks.attach(context, this::save);
         reported = null;
@@ -117,6 +126,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     public void close() {
         if (hook != null) {
             hook.close();
+            refill.close();
         }
     }
 
@@ -129,7 +139,12 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         } else if (key == null) {
             refuse(Damage.NO_KEY, null, value, offset);
         } else if (position != null || closing) {
-            read(new StreamId(key, ""), Delivery.chunk(name -> header(record, name), value), offset);
+            StreamId id = new StreamId(key, "");
+            read(id, Delivery.chunk(name -> header(record, name), value), offset);
+            byte[] file = header(record, Chunk.FILE);
+            if (file != null && file.length <= EXCERPT) {
+                settings.bulletin().sawFile(new String(file, UTF_8), new String(id.key(), UTF_8));
+            }
             if (closing) {
                 logs.closeAll(key);
             }
@@ -189,22 +204,23 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         }
         BooleanSupplier hasTime = CaptureSettings.budget(quiet);
         ledger.sweep(silentUntil, hasTime);
+        boolean refilling = refill.goOn(hasTime);
         if (quiet || now - publishedAt >= (catchingUp ? CATCHING_UP_PUBLISH_MILLIS : PUBLISH_MILLIS)) {
             ledger.publish(hasTime);
             publishedAt = ledger.isPublished() ? now : publishedAt;
         }
-        if (quiet || now - reportedAt >= PUBLISH_MILLIS) {
+        if (quiet || refilling || now - reportedAt >= PUBLISH_MILLIS) {
             reportedAt = now;
-            report(edition.catalogDigest(), quiet);
+            report(edition.catalogDigest(), quiet, refilling);
         }
         requireNonNull(hook).arm();
     }
 
-    private void report(String catalogDigest, boolean quiet) {
-        boolean settled = ledger.isPublished() && ledger.isSwept() && logs.isObserved();
+    private void report(String catalogDigest, boolean quiet, boolean refilling) {
+        boolean settled = !refilling && ledger.isPublished() && ledger.isSwept() && logs.isObserved();
         LedgerRecord.TaskRow row = new LedgerRecord.TaskRow(
                 outputs.partition(), tally.totals().plus(ledger.totals()), tally.nextOffset(), catalogDigest, settled);
-        if (!row.equals(reported)) {
+        if (refilling || !row.equals(reported)) {
             reported = row;
             outputs.publish(row);
             if (quiet && settled) {

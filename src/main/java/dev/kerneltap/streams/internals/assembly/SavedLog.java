@@ -1,5 +1,8 @@
 package dev.kerneltap.streams.internals.assembly;
 
+import java.util.List;
+import org.apache.kafka.streams.kstream.Windowed;
+import dev.kerneltap.streams.internals.stage.Refill;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.log.Delivery;
@@ -56,6 +59,29 @@ public final class SavedLog {
         this.store = store;
         this.digest = id.digest();
         this.partBytes = partBytes;
+    }
+
+    /** Puts every entry again as it is, a window at a time, so that the changelog has it. */
+    static Refill.Pass rewriting(WindowStore<Bytes, byte[]> store, long now) {
+        return new Refill.Pass() {
+            private long window = Math.max(0, now - now % WINDOW_MILLIS - RETENTION.toMillis());
+            private @Nullable Bytes from;
+
+            @Override
+            public boolean step() {
+                List<KeyValue<Windowed<Bytes>, byte[]>> some = Refill.some(store.fetch(from, null, window, window));
+                for (KeyValue<Windowed<Bytes>, byte[]> entry : some) {
+                    store.put(entry.key.key(), entry.value, window);
+                    from = entry.key.key();
+                }
+                // Each step starts with the entry that the one before ended on.
+                if (some.size() <= 1) {
+                    window += WINDOW_MILLIS;
+                    from = null;
+                }
+                return window > now;
+            }
+        };
     }
 
     /** The offset on {@code logs} of the last record that is stored, or {@link #SEE_TALLY}. */

@@ -1,11 +1,12 @@
 package dev.kerneltap.streams.internals.health;
 
+import dev.kerneltap.streams.internals.stage.DozingConsumer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.ObjLongConsumer;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -18,17 +19,17 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  * Notices when records of one topic were deleted unread. A consumer that finds its offset gone just goes on from the
  * topic's start, and commits within the second, so nothing that watches from outside could be sure to see it.
  */
-final class ExpiryAwareConsumer extends KafkaConsumer<byte[], byte[]> {
+final class ExpiryAwareConsumer extends DozingConsumer {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final String topic;
-    private final ObjLongConsumer<TopicPartition> onExpired;
+    private final Consumer<Symptom.Expired> onExpired;
 
     /** The offset after the last record polled. It is stale if the partition has been elsewhere since. */
     private final Map<TopicPartition, Long> next = new HashMap<>();
 
-    ExpiryAwareConsumer(Map<String, Object> config, String topic, ObjLongConsumer<TopicPartition> onExpired) {
-        super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    ExpiryAwareConsumer(Map<String, Object> config, String topic, Consumer<Symptom.Expired> onExpired) {
+        super(config);
         this.topic = topic;
         this.onExpired = onExpired;
     }
@@ -59,7 +60,7 @@ final class ExpiryAwareConsumer extends KafkaConsumer<byte[], byte[]> {
                         committed(Set.of(partition), PATIENCE).get(partition);
                 long read = Math.max(from, commit == null ? 0 : commit.offset());
                 if (start > read) {
-                    onExpired.accept(partition, start - read);
+                    onExpired.accept(new Symptom.Expired(partition.partition(), read, start));
                 }
             }
         } catch (TimeoutException unanswered) {

@@ -1,5 +1,6 @@
 package dev.kerneltap.streams.internals.ledger;
 
+import dev.kerneltap.streams.internals.stage.Refill;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kerneltap.call.Signature;
@@ -215,6 +216,16 @@ public final class Ledger {
         }
     }
 
+    /** Puts every row on {@code signatures} again. */
+    public Refill.Pass republishing() {
+        return store.rows(stored -> {
+            LedgerRow row = rows.current(stored);
+            Account owner = owner(row);
+            describe(row, owner);
+            owner.shrink();
+        });
+    }
+
     /** Gives every row's signature and count as the store has them. */
     public void forEachStored(ObjLongConsumer<Signature> action) {
         for (int part = 0; part < slices; part++) {
@@ -267,6 +278,13 @@ public final class Ledger {
             return;
         }
         if (news) {
+            describe(row, owner);
+        }
+        owner.shrink();
+        rows.changed(row);
+    }
+
+    private void describe(LedgerRow row, Account owner) {
             outputs.publish(
                     new LedgerRecord.SignatureRow(
                             outputs.partition(),
@@ -277,9 +295,6 @@ public final class Ledger {
                             row.lastSeen,
                             owner.outcome()),
                     row.rounded);
-        }
-        owner.shrink();
-        rows.changed(row);
     }
 
     /** Sends the row's workload what it lacks of these numbers. */

@@ -1,5 +1,7 @@
 package dev.kerneltap.streams.internals.ledger;
 
+import dev.kerneltap.streams.internals.stage.Refill;
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Signature;
@@ -103,6 +105,10 @@ final class LedgerStore {
             known.complete();
         }
         return rows;
+    }
+
+    Refill.Pass rows(Consumer<LedgerRow> action) {
+        return Refill.over(store, "R", (key, row) -> action.accept(LedgerRow.of(key.substring(1), row)));
     }
 
     long number(String key) {

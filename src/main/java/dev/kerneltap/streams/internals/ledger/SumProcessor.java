@@ -1,5 +1,11 @@
 package dev.kerneltap.streams.internals.ledger;
 
+import static java.util.Objects.requireNonNull;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.streams.internals.stage.Refill;
+import dev.kerneltap.streams.internals.stage.Bulletin;
+import dev.kerneltap.streams.internals.state.TextKeyedStore;
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kerneltap.event.EventEncoder;
@@ -25,21 +31,33 @@ public final class SumProcessor implements Processor<byte[], byte[], byte[], byt
     public static final String STORE = "sums";
 
     private final EventEncoder encoder;
+    private final Bulletin bulletin;
     private ProcessorContext<byte[], byte[]> context;
     private KeyValueStore<Bytes, byte[]> sums;
+    private @Nullable Refill refill;
     private boolean busy;
     private boolean wasBusy;
 
-    public SumProcessor(EventEncoder encoder) {
-        this.encoder = encoder;
+    public SumProcessor(CaptureSettings settings) {
+        this.encoder = settings.encoder();
+        this.bulletin = settings.bulletin();
     }
 
     @Override
     public void init(ProcessorContext<byte[], byte[]> context) {
         this.context = context;
         sums = context.getStateStore(STORE);
-        context.schedule(
-                Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, now -> commitOnceQuiet());
+        TextKeyedStore store = new TextKeyedStore(sums);
+        refill = new Refill(store, bulletin)
+                .add(EventTopic.UNIQUE.suffix(), () -> Refill.over(store, "", this::publishAgain));
+        context.schedule(Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, now -> tick());
+    }
+
+    @Override
+    public void close() {
+        if (refill != null) {
+            refill.close();
+        }
     }
 
     @Override
@@ -60,13 +78,25 @@ public final class SumProcessor implements Processor<byte[], byte[], byte[], byt
             return;
         }
         sums.put(key, sum.toBytes());
+        publish(name, sum, record.timestamp());
+    }
+
+    private void publishAgain(String key, byte[] stored) {
+        if (!key.startsWith(Refill.KEYS)) {
+            Count sum = Count.of(stored);
+            publish(key, sum, sum.lastSeen());
+        }
+    }
+
+    private void publish(String name, Count sum, long time) {
         String uuid = name.substring(name.lastIndexOf('/') + 1);
         byte[] value = encoder.workload(sum.workload(), uuid, sum.calls(), sum.firstSeen(), sum.lastSeen());
-        context.forward(new Record<>(record.key(), value, record.timestamp(), LedgerHeaders.of(sum.rounded(), 0)));
+        context.forward(new Record<>(name.getBytes(UTF_8), value, time, LedgerHeaders.of(sum.rounded(), 0)));
     }
 
     /** The sink sees only what is committed, and nothing is gained by waiting out the interval. */
-    private void commitOnceQuiet() {
+    private void tick() {
+        busy |= requireNonNull(refill).goOn(CaptureSettings.budget(!busy));
         if (wasBusy && !busy) {
             context.commit();
         }

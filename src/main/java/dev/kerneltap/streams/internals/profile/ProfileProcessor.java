@@ -1,5 +1,8 @@
 package dev.kerneltap.streams.internals.profile;
 
+import static java.util.Objects.requireNonNull;
+import dev.kerneltap.streams.internals.stage.Refill;
+import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import dev.kerneltap.avro.ProfileEntry;
 import dev.kerneltap.avro.ProfileProgress;
 import dev.kerneltap.event.EventTopic;
@@ -38,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class ProfileProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     public static final String STORE = "profile";
 
+    private static final String TOPIC = EventTopic.PROFILE.suffix();
     private static final long DELAY_MILLIS = 5_000;
 
     /** A period is published whole, so a large one waits longer. */
@@ -59,6 +63,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
     private Drawer behind;
     private ProfilePublisher publisher;
     private ProfileTask task;
+    private @Nullable Refill refill;
 
     /** When each server that is behind is due, in the order in which they fell behind. */
     private Map<String, Long> due;
@@ -86,8 +91,36 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
                 shelf, settings.encoder(), catalog.current(definitions).matcher(), this::send);
         due = new LinkedHashMap<>();
         behind.all("").keySet().forEach(server -> due.put(server, 0L));
+        TextKeyedStore store = new TextKeyedStore(context.getStateStore(STORE));
+        refill = new Refill(store, settings.bulletin()).add(TOPIC, this::republishing);
         reported = null;
         context.schedule(Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
+    }
+
+    @Override
+    public void close() {
+        if (refill != null) {
+            refill.close();
+        }
+    }
+
+    /** Has every period derived again, once the calls that they name are back on the topic. */
+    private Refill.Pass republishing() {
+        return new Refill.Pass() {
+            private String last = "";
+
+            @Override
+            public boolean step() {
+                String server = ServerBook.next(shelf, last);
+                if (server != null && task.isMatched()) {
+                    book(server).outdateAll();
+                    behind.mark(server);
+                    due.put(server, 0L);
+                    last = server;
+                }
+                return server == null;
+            }
+        };
     }
 
     @Override
@@ -119,12 +152,16 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
         publisher.matcher = edition.matcher();
         task.tick(now);
         publisher.time = task.time();
+        long lostAt = requireNonNull(refill).lostAt(TOPIC);
+        publisher.salt = lostAt == 0 ? "" : Long.toString(lostAt);
         settleDue(now, hasTime);
-        task.matchAgain(edition.matcher().digest(), cursor -> publisher.matchAgain(cursor, hasTime));
+        task.matchAgain(edition.matcher().digest() + publisher.salt, cursor -> publisher.matchAgain(cursor, hasTime));
+        boolean refilling = refill.goOn(hasTime);
+        reported = refilling ? null : reported;
         expire(hasTime);
         task.save();
         if (quiet || now - reportedAt >= REPORT_MILLIS) {
-            report(edition.catalogDigest(), quiet, now);
+            report(edition.catalogDigest(), quiet, refilling, now);
         }
     }
 
@@ -169,9 +206,9 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
         });
     }
 
-    private void report(String catalogDigest, boolean quiet, long now) {
+    private void report(String catalogDigest, boolean quiet, boolean refilling, long now) {
         int partition = context.taskId().partition();
-        boolean settled = due.isEmpty() && task.isMatched();
+        boolean settled = !refilling && due.isEmpty() && task.isMatched();
         ProfileProgress progress = new ProfileProgress(partition, task.nextOffset(), catalogDigest, settled);
         if (!progress.equals(reported)) {
             reported = progress;

@@ -1,5 +1,6 @@
 package dev.kerneltap.streams.internals.profile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kerneltap.avro.ProfileEntry;
 import dev.kerneltap.call.Call;
 import dev.kerneltap.call.Signature;
@@ -66,6 +67,9 @@ final class ProfilePublisher implements ProfileReceiver {
 
     /** How many counts the period that was derived last has. */
     int lastCounts;
+
+    /** Goes into every digest. It changes when the topic has lost records, so that nothing passes for sent. */
+    String salt = "";
 
     /** {@code out} takes a record, or a tombstone. */
     ProfilePublisher(
@@ -191,8 +195,9 @@ final class ProfilePublisher implements ProfileReceiver {
         }
     }
 
-    private static String digest(List<byte[]> values) {
+    private String digest(List<byte[]> values) {
         var digest = Fingerprint.sha1();
+        digest.update(salt.getBytes(UTF_8));
         values.forEach(digest::update);
         return HexFormat.of().formatHex(digest.digest(), 0, 12);
     }

@@ -1,10 +1,29 @@
 package dev.kerneltap.streams.internals.stage;
 
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 
-/** What the tasks of one instance tell each other. Any thread may use it. */
+/** What the tasks of one instance and its {@link Lookout} tell each other. Any thread may use it. */
 public final class Bulletin {
     private final AtomicLong lastInput = new AtomicLong();
+    private final Map<String, Long> losses = new ConcurrentHashMap<>();
+    private final BiConsumer<String, String> files;
+
+    /** Those that are under way. */
+    final Set<Refill> refills = ConcurrentHashMap.newKeySet();
+
+    /** For an instance with no lookout. */
+    public Bulletin() {
+        this((file, log) -> {});
+    }
+
+    /** {@code files} is told what {@link #sawFile} is. */
+    public Bulletin(BiConsumer<String, String> files) {
+        this.files = files;
+    }
 
     /** A task has read records at {@code now}, or has only just begun to look for them. */
     public void sawInput(long now) {
@@ -14,5 +33,24 @@ public final class Bulletin {
     /** For how long no task has had anything to read from {@code logs}. */
     public long idleMillis(long now) {
         return now - lastInput.get();
+    }
+
+    /** A shipper has begun to send the file that it knows as {@code file}, under the key {@code log}. */
+    public void sawFile(String file, String log) {
+        files.accept(file, log);
+    }
+
+    /** {@code place} is a table's name without its prefix, or {@link Refill#changelogOf} a store. */
+    public void setLostAt(String place, long time) {
+        losses.put(place, time);
+    }
+
+    /** When that topic was last found deleted or truncated, or 0. */
+    long lostAt(String place) {
+        return losses.getOrDefault(place, 0L);
+    }
+
+    public boolean isRefilling() {
+        return !refills.isEmpty();
     }
 }

@@ -1,0 +1,21 @@
+package dev.kerneltap.failure.internals;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that makes a live capture's counts wrong, and that kerneltap cannot mend.
+ *
+ * @param subject the topic or the log that it befell
+ * @param count how many records, partitions or paths, where that is known
+ * @param sentence what happened, what it costs and the remedy
+ */
+public record Fault(Kind kind, String subject, @Nullable Long count, String sentence) {
+    /** The names are printed, in lower case. */
+    public enum Kind {
+        EXPIRED_RECORDS,
+        LOST_TOPIC,
+        ADDED_PARTITIONS,
+        OTHER_FLAGS,
+        LOG_SHIPPED_TWICE
+    }
+}

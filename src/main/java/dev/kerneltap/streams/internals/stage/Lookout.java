@@ -1,0 +1,22 @@
+package dev.kerneltap.streams.internals.stage;
+
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Watches a running topology from outside it. By default it sees nothing. */
+public interface Lookout {
+    /** The consumer of a stream thread. */
+    default KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> config) {
+        return new DozingConsumer(config);
+    }
+
+    /** Called as the topology starts, whenever it has got its tasks, and every few seconds, on one thread. */
+    default void look(Admin admin) {}
+
+    /** Whether it needs one more look before the instance stops. */
+    default boolean hasNews() {
+        return false;
+    }
+}
