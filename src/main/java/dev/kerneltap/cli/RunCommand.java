@@ -88,7 +88,8 @@ final class RunCommand implements Callable<Integer> {
             StreamsRunner.checkSettings(cluster);
             Topics.ensure(cluster);
             ServiceLog.begin();
-            CaptureHealth health = new CaptureHealth(cluster, settings, kernelLog.sglangKernels, metrics.registry(), this::warn);
+            CaptureHealth health =
+                    new CaptureHealth(cluster, settings, kernelLog.sglangKernels, metrics.registry(), this::warn);
             Topology topology = CaptureTopology.build(
                     names,
                     settings,

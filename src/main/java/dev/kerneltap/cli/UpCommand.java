@@ -153,8 +153,8 @@ final class UpCommand implements Callable<Integer> {
                 BrokerExit exit = new BrokerExit(data, terminal::tell);
                 EmbeddedBroker broker = EmbeddedBroker.start(folder.broker(), host, brokerPort)) {
             terminal.tell("Kafka is listening on " + broker.bootstrapServer() + ", with its data in " + data + ".");
-            Cluster cluster =
-                    Pipeline.cluster(broker.bootstrapServer(), names, run.settings(settings)).reportingTo(terminal::warn);
+            Cluster cluster = Pipeline.cluster(broker.bootstrapServer(), names, run.settings(settings))
+                    .reportingTo(terminal::warn);
             CaptureHealth health =
                     new CaptureHealth(cluster, matchSettings, logs.sglangKernels(), metrics.registry(), terminal::warn);
             Topology topology = CaptureTopology.build(

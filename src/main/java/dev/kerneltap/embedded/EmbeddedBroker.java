@@ -121,7 +121,6 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
         // A pause of this process must not take the leader from every partition: KraftNode says what that can cost.
         settings.put("broker.session.timeout.ms", Integer.toString(Integer.MAX_VALUE));
-        settings.put("broker.heartbeat.interval.ms", "200");
         // There is no other broker to hand partitions to.
         settings.put("controlled.shutdown.enable", "false");
 

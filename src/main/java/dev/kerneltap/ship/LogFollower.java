@@ -62,6 +62,7 @@ final class LogFollower implements Closeable {
     private final Map<FollowedLog, Long> lastActive = new HashMap<>();
     private Map<Path, Waiting> waiting = Map.of();
     private long lastSave;
+    private boolean unsaved = true;
 
     /** @param once whether files are taken as they are now, with no waiting for rotation to finish */
     LogFollower(
@@ -94,20 +95,58 @@ final class LogFollower implements Closeable {
             if (listed.contains(log.origin()) || listed.contains(log.path())) {
                 wanted.add(log);
             }
-            try {
-                follow(log, listed);
-            } catch (NoSuchFileException movedMeanwhile) {
-                behind.add(log);
-            } catch (IOException | Failure e) {
-                faults.unreadable(log.path() == null ? log.origin() : log.path(), e);
-            }
+            followIfReadable(log, listed);
         }
         chunks.flush();
         boolean found = discover(listed);
-        if (found || Math.abs(clock.millis() - lastSave) >= SAVE_INTERVAL_MS) {
+        if (found || isSaveDue()) {
             save();
         }
         return found || !behind.isEmpty();
+    }
+
+    /** Whether nothing is left to do until a file changes. */
+    boolean isSteady() {
+        return behind.isEmpty() && waiting.isEmpty() && moved.stream().noneMatch(FollowedLog::isAttached);
+    }
+
+    /** Where the logs are now, which after a rotation may be outside what is listed. */
+    List<Path> paths() {
+        return logs.stream()
+                .filter(FollowedLog::isAttached)
+                .map(FollowedLog::path)
+                .toList();
+    }
+
+    /** A round for the logs at the {@code changed} paths alone. It tells whether all that happened is that they grew. */
+    boolean followGrowth(Set<Path> changed, Set<Path> listed) throws InterruptedException {
+        int followed = 0;
+        for (FollowedLog log : changed.isEmpty() ? List.<FollowedLog>of() : logs) {
+            if (log.isAttached() && changed.contains(log.path())) {
+                followIfReadable(log, listed);
+                followed += log.isAttached() ? 1 : 0;
+            }
+        }
+        chunks.flush();
+        if (isSaveDue()) {
+            save();
+        }
+        return followed == changed.size() && isSteady();
+    }
+
+    private boolean isSaveDue() {
+        return unsaved && Math.abs(clock.millis() - lastSave) >= SAVE_INTERVAL_MS;
+    }
+
+    private void followIfReadable(FollowedLog log, Set<Path> listed) throws InterruptedException {
+        unsaved = true;
+        try {
+            follow(log, listed);
+        } catch (NoSuchFileException movedMeanwhile) {
+            behind.add(log);
+        } catch (IOException | Failure e) {
+            faults.unreadable(log.path() == null ? log.origin() : log.path(), e);
+        }
     }
 
     /** Ends each log with a closing record, so that its last call does not wait for more. */
@@ -127,6 +166,7 @@ final class LogFollower implements Closeable {
     void save() {
         positions.save(topicId, logs.stream().map(FollowedLog::position).toList());
         lastSave = clock.millis();
+        unsaved = false;
     }
 
     @Override

@@ -1,11 +1,11 @@
 package dev.kerneltap.ship;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import dev.kerneltap.definition.Fingerprint;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kerneltap.definition.Definition;
+import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.internals.io.LabelText;
 import dev.kerneltap.log.Chunk;
 import java.time.Duration;

@@ -162,6 +162,7 @@ public final class Shipper implements AutoCloseable {
     }
 
     private void ship(@Nullable LogFollower logs) throws InterruptedException {
+        Rounds rounds = logs == null ? null : new Rounds(logs, () -> sources.list(excluded, faults));
         long nextLook = System.nanoTime();
         while (true) {
             boolean stop = stopping.getCount() == 0;
@@ -175,10 +176,9 @@ public final class Shipper implements AutoCloseable {
             for (PipedLog pipe : pipes) {
                 more |= pipe.send(publisher, faults);
             }
-            if (logs != null) {
-                Set<Path> listed = sources.list(excluded, faults);
-                files = listed.size();
-                more |= logs.round(listed);
+            if (rounds != null) {
+                more |= (stop || sources.once()) ? rounds.whole() : rounds.next();
+                files = rounds.files();
             }
             publisher.flush();
             if (!more && (stop || hasNothingToWaitFor())) {

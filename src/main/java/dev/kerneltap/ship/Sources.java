@@ -27,6 +27,9 @@ public final class Sources {
     private final LogFiles search = new LogFiles((file, reason) -> {});
     private final PassedOver passedOver = new PassedOver();
 
+    /** Those of the last look. To find out again that none is excluded would take several system calls each. */
+    private Set<Path> listed = Set.of();
+
     /**
      * Fails if a log is missing or cannot be read. A follower accepts a folder or a glob that holds none yet.
      *
@@ -102,7 +105,7 @@ public final class Sources {
             try {
                 for (LogFile log : search.find(pattern)) {
                     Path path = log.path();
-                    if (path != null && !excluded.test(path)) {
+                    if (path != null && (listed.contains(absolute(path)) || !excluded.test(path))) {
                         files.add(absolute(path));
                     }
                 }
@@ -110,6 +113,7 @@ public final class Sources {
                 faults.unreadable(pattern, e);
             }
         }
+        listed = files;
         return files;
     }
 

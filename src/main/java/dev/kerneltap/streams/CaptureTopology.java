@@ -127,8 +127,7 @@ public final class CaptureTopology {
                 outputs,
                 Output.CountChange.class,
                 "counts",
-                changes -> changes.process(
-                                () -> new SumProcessor(settings), Named.as("sum"), SumProcessor.STORE)
+                changes -> changes.process(() -> new SumProcessor(settings), Named.as("sum"), SumProcessor.STORE)
                         .to(names.unique(), sink(EventTopic.UNIQUE, BYTES)));
 
         // Keyed by server, whose logs have keys of their own and can arrive in any order, hours apart. The stage keeps

@@ -2,13 +2,10 @@ package dev.kerneltap.streams;
 
 import dev.kerneltap.streams.internals.stage.DozingConsumer;
 import dev.kerneltap.streams.internals.stage.Lookout;
-import dev.kerneltap.streams.internals.state.CommitHooks;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 
 /** The clients that Streams gets in place of its own. */

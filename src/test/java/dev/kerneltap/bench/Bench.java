@@ -25,6 +25,7 @@ public final class Bench implements Callable<Integer> {
         LINES,
         JSON,
         UP,
+        IDLE,
         SCALING
     }
 
@@ -77,6 +78,7 @@ public final class Bench implements Callable<Integer> {
                     case LINES -> new StreamBench(setup).lines(Drain.Form.BARE);
                     case JSON -> new StreamBench(setup).lines(Drain.Form.FLUENT_BIT);
                     case UP -> new UpBench(setup).run();
+                    case IDLE -> new UpBench(setup).idle();
                     case SCALING -> new ScalingBench(setup).run();
                 }
             }

@@ -11,10 +11,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 
-/** How long a user waits: for {@code up --once} on the sample, and for a new shape to reach its file. */
+/** How long a user waits: for {@code up --once} on the sample, and for a new shape to reach its file. What waiting costs. */
 final class UpBench {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final String TIME = "2026-05-02 21:13:00";
+    private static final int QUIET_LOGS = 2_000;
+
+    /** An idle process runs its loops seldom, so the JVM goes on compiling them for minutes. */
+    private static final Duration WARM_UP = Duration.ofMinutes(3);
+
+    private static final Duration SPAN = Duration.ofSeconds(30);
+
+    /** Long enough for the capture to doze again. */
+    private static final Duration REST = Duration.ofSeconds(4);
 
     private final Setup setup;
 
@@ -37,40 +50,75 @@ final class UpBench {
             once.add(up.seconds());
         }
         System.out.printf("up --once on the sample: %s s%n", once);
-        System.out.printf("a new shape, from the log to its file: %s s%n", newShapes());
+        follow(0);
     }
 
-    private Figures newShapes() throws IOException, InterruptedException {
-        Path log = Files.writeString(setup.emptied("logs").resolve("fi_1.log"), Logs.banner("2026-05-02 21:13:00"));
+    /** What following many logs costs while none grows, and how soon one that does is noticed. */
+    void idle() throws IOException, InterruptedException {
+        follow(QUIET_LOGS);
+    }
+
+    private void follow(int quietLogs) throws IOException, InterruptedException {
+        Path logs = setup.emptied("logs");
+        List<Path> files = new ArrayList<>();
+        for (int rank = 0; rank < Math.max(1, quietLogs); rank++) {
+            Path server = Files.createDirectories(logs.resolve("server-" + rank / 8));
+            files.add(Files.writeString(server.resolve("fi_" + rank + ".log"), Logs.banner(TIME) + call(1)));
+        }
         Path output = setup.emptied("output").resolve("rmsnorm.jsonl");
         Path printed = setup.scratch().resolve("application");
         Process up = new ProcessBuilder(
                         Setup.LAUNCHER.toString(),
                         "up",
                         "--port=" + Kerneltap.freePort(),
-                        "--log-file=" + log,
+                        "--log-file=" + logs,
                         "--output-dir=" + output.getParent())
                 .redirectErrorStream(true)
                 .redirectOutput(printed.toFile())
                 .start();
         try {
-            await().atMost(PATIENCE).until(() -> Files.readString(printed).contains("Ctrl-C stops"));
-            Figures delays = new Figures();
-            for (int shape = 1; shape <= 3 * setup.runs(); shape++) {
-                int lines = shape;
-                Files.writeString(
-                        log, Logs.rmsnorm("2026-05-02 21:13:00", shape, 64, "bfloat16"), StandardOpenOption.APPEND);
-                long start = System.nanoTime();
-                await().atMost(PATIENCE)
-                        .pollInterval(Duration.ofMillis(20))
-                        .until(() -> Files.exists(output)
-                                && Files.readAllLines(output).size() == lines);
-                delays.add(Timed.secondsSince(start));
+            await().atMost(PATIENCE).until(() -> Files.readString(printed).contains("1 distinct workload"));
+            if (quietLogs > 0) {
+                System.out.printf("up with %d quiet logs: %s %% of a core%n", quietLogs, shareOfACore(up));
             }
-            return delays;
+            Figures delays = new Figures();
+            Random random = new Random(1);
+            for (int shape = 2; shape <= 1 + 3 * setup.runs(); shape++) {
+                if (quietLogs > 0) {
+                    Thread.sleep(REST.toMillis() + random.nextInt(1_000));
+                }
+                delays.add(delay(files.get(random.nextInt(files.size())), shape, output));
+            }
+            System.out.printf("a new shape, from one of %d log(s) to its file: %s s%n", files.size(), delays);
         } finally {
             up.destroy();
             up.waitFor();
         }
+    }
+
+    private Figures shareOfACore(Process up) throws InterruptedException {
+        Thread.sleep(WARM_UP.toMillis());
+        Figures shares = new Figures();
+        for (int run = 0; run < setup.runs(); run++) {
+            Duration before = up.info().totalCpuDuration().orElseThrow();
+            Thread.sleep(SPAN.toMillis());
+            Duration used = up.info().totalCpuDuration().orElseThrow().minus(before);
+            shares.add(100.0 * used.toMillis() / SPAN.toMillis());
+        }
+        return shares;
+    }
+
+    /** Logs the {@code shape}th distinct call, and waits until the file has as many lines. */
+    private static double delay(Path log, int shape, Path output) throws IOException {
+        Files.writeString(log, call(shape), StandardOpenOption.APPEND);
+        long start = System.nanoTime();
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> Files.readAllLines(output).size() == shape);
+        return Timed.secondsSince(start);
+    }
+
+    private static String call(int shape) {
+        return Logs.rmsnorm(TIME, shape, 64, "bfloat16");
     }
 }

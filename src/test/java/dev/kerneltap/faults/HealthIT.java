@@ -1,7 +1,9 @@
 package dev.kerneltap.faults;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.kerneltap.cli.ToolRun;
@@ -10,25 +12,23 @@ import dev.kerneltap.failure.Failure;
 import dev.kerneltap.ship.Shipper;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.TopicReader;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
-import org.apache.commons.io.file.PathUtils;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.kerneltap.testing.Endpoint;
 import dev.kerneltap.testing.Kerneltap;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.commons.io.file.PathUtils;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -150,7 +150,9 @@ class HealthIT {
             truncate(scene, admin, names.of(EventTopic.PROFILE));
             scene.patiently().until(() -> metrics.sum("kerneltap_lost_topics_total") == 2);
             assertThat(first.err()).contains("warning: the topic " + names.unique() + " was deleted or truncated");
-            scene.patiently().ignoreException(Failure.class).until(() -> scene.command(PROFILE).equals(profile));
+            scene.patiently()
+                    .ignoreException(Failure.class)
+                    .until(() -> scene.command(PROFILE).equals(profile));
             scene.awaitExact();
             assertThat(faults(scene)).isEmpty();
 
@@ -162,7 +164,9 @@ class HealthIT {
             truncate(scene, admin, changelog(names, "sums"));
             Kerneltap second = run(scene);
             scene.patiently().until(() -> metrics.sum("kerneltap_lost_topics_total") == 5);
-            scene.patiently().untilAsserted(() -> assertThat(report(scene).<JsonNode>without("faults")).isEqualTo(report));
+            scene.patiently()
+                    .untilAsserted(() -> assertThat(report(scene).<JsonNode>without("faults"))
+                            .isEqualTo(report));
             for (String store : List.of("ledger", "profile", "sums", "blocks")) {
                 scene.patiently()
                         .until(() -> !TopicReader.latest(scene.cluster, changelog(names, store))
@@ -178,10 +182,16 @@ class HealthIT {
             scene.awaitExact();
             assertThat(scene.command(PROFILE))
                     .isEqualTo(ToolRun.of(
-                                    "profile", "--format=jsonl", "--log-file", scene.logs, "--trace-dir", scene.definitions)
+                                    "profile",
+                                    "--format=jsonl",
+                                    "--log-file",
+                                    scene.logs,
+                                    "--trace-dir",
+                                    scene.definitions)
                             .out());
             assertThat(faults(scene)).hasSize(4).containsOnly("lost_topic");
-            assertThat(scene.command("tail", "workloads.matched") + scene.command("tail", "workloads.raw")).isEmpty();
+            assertThat(scene.command("tail", "workloads.matched") + scene.command("tail", "workloads.raw"))
+                    .isEmpty();
         }
     }
 
@@ -214,7 +224,15 @@ class HealthIT {
     }
 
     private void shipOnce(Scene scene) {
-        scene.command("ship", "--once", "--log-file", scene.logs, "--trace-dir", scene.definitions, "--position-file", scratch.resolve("positions"));
+        scene.command(
+                "ship",
+                "--once",
+                "--log-file",
+                scene.logs,
+                "--trace-dir",
+                scene.definitions,
+                "--position-file",
+                scratch.resolve("positions"));
     }
 
     /** The kind of each fault in the report, with its count if it has one. */
@@ -222,17 +240,25 @@ class HealthIT {
         return report(scene)
                 .get("faults")
                 .valueStream()
-                .map(fault -> (fault.get("kind").asText() + " " + fault.path("count").asText()).strip())
+                .map(fault ->
+                        (fault.get("kind").asText() + " " + fault.path("count").asText()).strip())
                 .toList();
     }
 
     /** One with no calls is printed too, though it fails. */
     private static ObjectNode report(Scene scene) throws IOException {
-        return (ObjectNode) JSON.readTree(ToolRun.of(scene.configured("report", "--json")).out());
+        return (ObjectNode)
+                JSON.readTree(ToolRun.of(scene.configured("report", "--json")).out());
     }
 
     private Kerneltap run(Scene scene) {
-        return scene.start("run", "--state-dir", scratch.resolve("state"), "--metrics-port", metrics.port(), "--no-call-events")
+        return scene.start(
+                        "run",
+                        "--state-dir",
+                        scratch.resolve("state"),
+                        "--metrics-port",
+                        metrics.port(),
+                        "--no-call-events")
                 .awaitErr(Scene.READY);
     }
 }

@@ -100,7 +100,13 @@ class Soak {
 
     private static long awaitProfileOfFiles(Scene scene) {
         String expected = ToolRun.of(
-                        "profile", "--by=server", "--format=jsonl", "--log-file", scene.logs, "--trace-dir", scene.definitions)
+                        "profile",
+                        "--by=server",
+                        "--format=jsonl",
+                        "--log-file",
+                        scene.logs,
+                        "--trace-dir",
+                        scene.definitions)
                 .out();
         assertThat(expected).containsPattern("\"replayed\": [1-9]");
         scene.patiently()

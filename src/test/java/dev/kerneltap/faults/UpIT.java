@@ -76,7 +76,8 @@ class UpIT {
                             Workloads.converted(scene.logs, scene.definitions).lines());
             assertThat(again.err()).contains("moved.log are one file");
             String prefix = "--topic-prefix=" + scene.cluster.names().prefix();
-            assertThat(ToolRun.of("report", "--data-dir", scratch.resolve("data"), prefix).out())
+            assertThat(ToolRun.of("report", "--data-dir", scratch.resolve("data"), prefix)
+                            .out())
                     .startsWith("FAULTS")
                     .contains("moved.log are one file");
         }

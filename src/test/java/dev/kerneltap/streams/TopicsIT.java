@@ -1,9 +1,5 @@
 package dev.kerneltap.streams;
 
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -17,12 +13,16 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -65,7 +65,8 @@ class TopicsIT {
             Topics.ensure(wide, names.logs());
 
             IntStream.range(0, 100)
-                    .mapToObj(partition -> producer.send(new ProducerRecord<>(names.logs(), partition, null, new byte[1])))
+                    .mapToObj(partition ->
+                            producer.send(new ProducerRecord<>(names.logs(), partition, null, new byte[1])))
                     .toList()
                     .forEach(sent -> assertThat(wide.await(sent).offset()).isZero());
         }

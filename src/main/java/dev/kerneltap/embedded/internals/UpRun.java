@@ -1,8 +1,5 @@
 package dev.kerneltap.embedded.internals;
 
-import java.util.HashMap;
-import java.util.Map;
-import dev.kerneltap.streams.internals.stage.Bulletin;
 import dev.kerneltap.convert.Summary;
 import dev.kerneltap.embedded.DataFolder;
 import dev.kerneltap.embedded.Pipeline;
@@ -16,10 +13,13 @@ import dev.kerneltap.streams.Settlement;
 import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.Topics;
 import dev.kerneltap.streams.internals.health.CaptureHealth;
+import dev.kerneltap.streams.internals.stage.Bulletin;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.streams.Topology;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.kerneltap.internals.capture;
 
-import dev.kerneltap.failure.internals.Fault;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Totals;
+import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.internals.profile.Kernel;
 import dev.kerneltap.internals.profile.PeriodCounts;
 import dev.kerneltap.internals.profile.Profile;

@@ -1,7 +1,5 @@
 package dev.kerneltap.internals.capture;
 
-import java.util.List;
-import dev.kerneltap.streams.internals.health.Diagnosis;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Totals;
@@ -14,10 +12,12 @@ import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.PublishedDefinition;
 import dev.kerneltap.streams.TopicReader;
+import dev.kerneltap.streams.internals.health.Diagnosis;
 import dev.kerneltap.workload.MatchSettings;
 import dev.kerneltap.workload.Matcher;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -50,7 +50,8 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
         if (!settled) {
             warnings.accept(BEHIND);
         }
-        return new Counts(profile, ledger == null ? null : ledger.capture(), withLogged ? Diagnosis.of(cluster) : List.of());
+        return new Counts(
+                profile, ledger == null ? null : ledger.capture(), withLogged ? Diagnosis.of(cluster) : List.of());
     }
 
     /** Reads the whole profile, and goes on reading it whenever it is asked for. */

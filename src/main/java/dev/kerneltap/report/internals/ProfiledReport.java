@@ -1,7 +1,7 @@
 package dev.kerneltap.report.internals;
 
-import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.failure.Printable;
+import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileNotes;
 import dev.kerneltap.internals.profile.ServerState;

@@ -1,12 +1,10 @@
 package dev.kerneltap.streams.internals.assembly;
 
-import dev.kerneltap.event.EventTopic;
-import dev.kerneltap.streams.internals.stage.Refill;
-import org.apache.kafka.streams.state.WindowStore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Site;
+import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.LedgerRecord;
 import dev.kerneltap.log.Chunk;
 import dev.kerneltap.log.Damage;
@@ -16,6 +14,7 @@ import dev.kerneltap.streams.internals.ledger.Ledger;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
 import dev.kerneltap.streams.internals.stage.Outputs;
+import dev.kerneltap.streams.internals.stage.Refill;
 import dev.kerneltap.streams.internals.state.CommitHooks;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import java.time.Instant;
@@ -28,6 +27,7 @@ import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.WindowStore;
 import org.jspecify.annotations.Nullable;
 
 /**

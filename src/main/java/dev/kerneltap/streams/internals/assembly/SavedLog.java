@@ -1,19 +1,19 @@
 package dev.kerneltap.streams.internals.assembly;
 
-import java.util.List;
-import org.apache.kafka.streams.kstream.Windowed;
-import dev.kerneltap.streams.internals.stage.Refill;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.log.Delivery;
 import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
+import dev.kerneltap.streams.internals.stage.Refill;
 import dev.kerneltap.streams.internals.state.StoredFormat;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.state.WindowStore;
 import org.apache.kafka.streams.state.WindowStoreIterator;
 import org.jspecify.annotations.Nullable;

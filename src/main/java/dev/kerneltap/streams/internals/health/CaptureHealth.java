@@ -217,15 +217,16 @@ public final class CaptureHealth implements Lookout {
 
     /** The members of a release that shows no flags are passed over. */
     private void seeMembers(Admin admin) {
-        List<String> members = cluster
-                .await(admin.describeConsumerGroups(List.of(names.applicationId()))
-                        .all())
-                .values()
-                .stream()
-                .flatMap(group -> group.members().stream())
-                .map(MemberDescription::clientId)
-                .filter(id -> id.contains(MARK))
-                .toList();
+        List<String> members =
+                cluster
+                        .await(admin.describeConsumerGroups(List.of(names.applicationId()))
+                                .all())
+                        .values()
+                        .stream()
+                        .flatMap(group -> group.members().stream())
+                        .map(MemberDescription::clientId)
+                        .filter(id -> id.contains(MARK))
+                        .toList();
         int differing =
                 (int) members.stream().filter(id -> !id.endsWith(MARK + flags)).count();
         // Until this instance has joined, the group may still list the one that it replaces.

@@ -87,16 +87,15 @@ record WatchedTopic(String name, String place, Role role) {
     }
 
     Fault loss() {
-        String cost =
-                switch (role) {
-                    case TABLE -> ", and lacks records until run has filled it again from its state";
-                    case CHANGELOG, WINDOW_CHANGELOG ->
-                        "; tasks that still had their state on disk write it again, and the counts of any other are"
-                                + " too low; to be sure of them, start a new capture with another --topic-prefix";
-                    case QUEUE ->
-                        "; the calls that it held unread are missing from the counts, and only a new capture with"
-                                + " another --topic-prefix can have them";
-                };
+        String cost = switch (role) {
+            case TABLE -> ", and lacks records until run has filled it again from its state";
+            case CHANGELOG, WINDOW_CHANGELOG ->
+                "; tasks that still had their state on disk write it again, and the counts of any other are"
+                        + " too low; to be sure of them, start a new capture with another --topic-prefix";
+            case QUEUE ->
+                "; the calls that it held unread are missing from the counts, and only a new capture with"
+                        + " another --topic-prefix can have them";
+        };
         String what = role == Role.QUEUE ? " was deleted" : " was deleted or truncated";
         return new Fault(Fault.Kind.LOST_TOPIC, name, null, "the topic " + name + what + cost);
     }

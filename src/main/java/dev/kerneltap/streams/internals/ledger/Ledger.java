@@ -1,6 +1,5 @@
 package dev.kerneltap.streams.internals.ledger;
 
-import dev.kerneltap.streams.internals.stage.Refill;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kerneltap.call.Signature;
@@ -10,6 +9,7 @@ import dev.kerneltap.event.WorkloadCodec;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
 import dev.kerneltap.streams.internals.stage.Outputs;
+import dev.kerneltap.streams.internals.stage.Refill;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import dev.kerneltap.workload.Matcher;
 import java.time.Duration;
@@ -285,16 +285,16 @@ public final class Ledger {
     }
 
     private void describe(LedgerRow row, Account owner) {
-            outputs.publish(
-                    new LedgerRecord.SignatureRow(
-                            outputs.partition(),
-                            row.id,
-                            owner.call(),
-                            row.count,
-                            row.firstSeen,
-                            row.lastSeen,
-                            owner.outcome()),
-                    row.rounded);
+        outputs.publish(
+                new LedgerRecord.SignatureRow(
+                        outputs.partition(),
+                        row.id,
+                        owner.call(),
+                        row.count,
+                        row.firstSeen,
+                        row.lastSeen,
+                        owner.outcome()),
+                row.rounded);
     }
 
     /** Sends the row's workload what it lacks of these numbers. */

@@ -1,12 +1,11 @@
 package dev.kerneltap.streams.internals.ledger;
 
-import dev.kerneltap.streams.internals.stage.Refill;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.log.StateWriter;
 import dev.kerneltap.streams.internals.ledger.LedgerRow.Pool;
+import dev.kerneltap.streams.internals.stage.Refill;
 import dev.kerneltap.streams.internals.state.StoredFormat;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import java.util.ArrayList;
@@ -17,6 +16,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,17 +1,16 @@
 package dev.kerneltap.streams.internals.ledger;
 
-import static java.util.Objects.requireNonNull;
-import dev.kerneltap.event.EventTopic;
-import dev.kerneltap.streams.internals.stage.Refill;
-import dev.kerneltap.streams.internals.stage.Bulletin;
-import dev.kerneltap.streams.internals.state.TextKeyedStore;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.streams.internals.stage.Bulletin;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.LedgerHeaders;
+import dev.kerneltap.streams.internals.stage.Refill;
+import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import java.time.Instant;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.PunctuationType;
@@ -19,6 +18,7 @@ import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds up the ledgers' signed counts for each workload. The store's key is {@code stem/uuid}. An entry is deleted

@@ -1,8 +1,7 @@
 package dev.kerneltap.streams.internals.profile;
 
 import static java.util.Objects.requireNonNull;
-import dev.kerneltap.streams.internals.stage.Refill;
-import dev.kerneltap.streams.internals.state.TextKeyedStore;
+
 import dev.kerneltap.avro.ProfileEntry;
 import dev.kerneltap.avro.ProfileProgress;
 import dev.kerneltap.event.EventTopic;
@@ -16,6 +15,8 @@ import dev.kerneltap.internals.serving.ServerId;
 import dev.kerneltap.streams.internals.catalog.LiveCatalog;
 import dev.kerneltap.streams.internals.stage.CaptureSettings;
 import dev.kerneltap.streams.internals.stage.Output;
+import dev.kerneltap.streams.internals.stage.Refill;
+import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package dev.kerneltap.streams.internals.profile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kerneltap.avro.ProfileEntry;
 import dev.kerneltap.call.Call;
 import dev.kerneltap.call.Signature;

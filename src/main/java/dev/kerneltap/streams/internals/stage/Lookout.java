@@ -3,7 +3,6 @@ package dev.kerneltap.streams.internals.stage;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Watches a running topology from outside it. By default it sees nothing. */
 public interface Lookout {

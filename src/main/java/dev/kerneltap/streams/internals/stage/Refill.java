@@ -1,15 +1,15 @@
 package dev.kerneltap.streams.internals.stage;
 
-import static java.util.Objects.requireNonNull;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.streams.internals.state.StoredFormat;
 import dev.kerneltap.streams.internals.state.TextKeyedStore;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
