@@ -60,6 +60,7 @@ public final class Main {
         Thread preload = new Thread(SignatureTable::builtIn, "kerneltap-preload");
         preload.setDaemon(true);
         preload.start();
+        OutOfMemory.watchAllThreads();
         StandardOutput out = new StandardOutput();
         CommandLine commandLine = commandLine(args)
                 .setOut(new PrintWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8), true))
@@ -123,6 +124,7 @@ public final class Main {
     }
 
     private static int explain(Exception thrown, CommandLine command, ParseResult parsed) throws Exception {
+        OutOfMemory.endIfCauseOf(thrown);
         if (thrown instanceof Failure failure) {
             command.getErr().println("error: " + failure.getMessage());
             return failure.exitStatus();

@@ -122,7 +122,7 @@ final class SourceOptions {
 
     /** Fails if the capture is empty, which exit status 1 says. */
     static void requireCalls(Capture capture) {
-        if (capture.calls() == 0) {
+        if (capture.totals().capped() == 0 && capture.rows().stream().noneMatch(row -> row.count() > 0)) {
             throw Failure.of(
                     "the capture holds no FlashInfer calls; were the logs written with FLASHINFER_LOGLEVEL=3?");
         }

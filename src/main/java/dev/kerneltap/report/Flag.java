@@ -1,7 +1,9 @@
 package dev.kerneltap.report;
 
+import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.definition.Definition;
 import dev.kerneltap.definition.Operand;
+import dev.kerneltap.workload.Matcher;
 import dev.kerneltap.workload.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,24 +27,34 @@ public record Flag(Kind kind, String definition, long calls, Explanation explana
         SEVERAL_DTYPES
     }
 
-    static List<Flag> all(Capture capture) {
-        List<Flag> flags = new ArrayList<>(contradictedByPlans(capture));
-        flags.addAll(withSeveralDtypes(capture));
-        flags.sort(Comparator.comparing(Flag::kind)
-                .thenComparing(Flag::definition)
-                .thenComparing(flag -> flag.explanation().cause()));
-        return List.copyOf(flags);
-    }
+    /** Adds up what rows show against their definitions. */
+    static final class Sums {
+        private final Matcher matcher;
+        private final Map<List<Reason>, Long> contradictions = new HashMap<>();
 
-    private static List<Flag> contradictedByPlans(Capture capture) {
-        Map<List<Reason>, Long> calls = new HashMap<>();
-        for (Capture.Row row : capture.rows()) {
-            capture.matcher().planContradictions(row.call(), row.outcome()).stream()
+        Sums(Matcher matcher) {
+            this.matcher = matcher;
+        }
+
+        void add(Capture.Row row) {
+            matcher.planContradictions(row.call(), row.outcome()).stream()
                     .distinct()
                     .collect(Collectors.groupingBy(reason -> String.valueOf(reason.definition())))
                     .values()
-                    .forEach(reasons -> calls.merge(reasons, row.count(), Long::sum));
+                    .forEach(reasons -> contradictions.merge(reasons, row.count(), Long::sum));
         }
+
+        List<Flag> all(Catalog catalog, List<Usage> usages) {
+            List<Flag> flags = new ArrayList<>(contradictedByPlans(contradictions));
+            flags.addAll(withSeveralDtypes(catalog, usages));
+            flags.sort(Comparator.comparing(Flag::kind)
+                    .thenComparing(Flag::definition)
+                    .thenComparing(flag -> flag.explanation().cause()));
+            return List.copyOf(flags);
+        }
+    }
+
+    private static List<Flag> contradictedByPlans(Map<List<Reason>, Long> calls) {
         List<Flag> flags = new ArrayList<>();
         calls.forEach((reasons, count) -> flags.add(new Flag(
                 Kind.PLAN_CONTRADICTS,
@@ -58,9 +70,9 @@ public record Flag(Kind kind, String definition, long calls, Explanation explana
         return flags;
     }
 
-    private static List<Flag> withSeveralDtypes(Capture capture) {
+    private static List<Flag> withSeveralDtypes(Catalog catalog, List<Usage> usages) {
         Map<String, Map<String, Set<String>>> dtypes = new TreeMap<>();
-        for (Definition definition : capture.catalog().definitions()) {
+        for (Definition definition : catalog.definitions()) {
             for (Operand input : definition.inputs()) {
                 if (!input.scalar() && input.hasDtype()) {
                     dtypes.computeIfAbsent(definition.name(), name -> new LinkedHashMap<>())
@@ -69,9 +81,7 @@ public record Flag(Kind kind, String definition, long calls, Explanation explana
                 }
             }
         }
-        Map<String, Long> calls = capture.rows().stream()
-                .filter(row -> row.outcome().workload().matched())
-                .collect(Collectors.toMap(row -> row.outcome().workload().name(), Capture.Row::count, Long::sum));
+        Map<String, Long> calls = usages.stream().collect(Collectors.toMap(Usage::name, Usage::calls));
         List<Flag> flags = new ArrayList<>();
         dtypes.forEach((name, inputs) -> {
             String differences = inputs.entrySet().stream()

@@ -27,8 +27,8 @@ public final class HtmlReport {
     }
 
     /** The part of the page that says what did not match and what was rejected, for a larger page to hold. */
-    public static String findings(Capture capture) {
-        Map<String, Object> page = model(Report.of(capture), ShapePair.finder(capture));
+    public static String findings(Report report, Capture capture) {
+        Map<String, Object> page = model(report, ShapePair.finder(capture));
         return Template.fill(HtmlReport.class, "findings", page);
     }
 

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -28,34 +27,40 @@ public record Problem(String api, Outcome.Kind outcome, long calls, List<Cause> 
      */
     public record Cause(Reason reason, long calls, Explanation explanation) {}
 
-    static List<Problem> all(Capture capture) {
-        Map<String, Map<Outcome.Kind, List<Capture.Row>>> byApi = capture.rows().stream()
-                .filter(row -> !row.outcome().reasons().isEmpty() && !Report.isSetup(row))
-                .collect(Collectors.groupingBy(
-                        row -> capture.matcher().apiOf(row.call()),
-                        TreeMap::new,
-                        Collectors.groupingBy(row -> row.outcome().kind(), TreeMap::new, Collectors.toList())));
-        List<Problem> problems = new ArrayList<>();
-        byApi.forEach((api, byOutcome) ->
-                byOutcome.forEach((outcome, rows) -> problems.add(of(api, outcome, rows, capture.catalog()))));
-        problems.sort(Comparator.comparingLong(Problem::calls).reversed());
-        return List.copyOf(problems);
+    /** Adds up the rows that have reasons. */
+    static final class Sums {
+        private final Catalog catalog;
+        private final Map<String, Map<Outcome.Kind, Sum>> byApi = new TreeMap<>();
+
+        Sums(Catalog catalog) {
+            this.catalog = catalog;
+        }
+
+        void add(String api, Capture.Row row) {
+            byApi.computeIfAbsent(api, key -> new TreeMap<>())
+                    .computeIfAbsent(row.outcome().kind(), key -> new Sum())
+                    .add(row, catalog);
+        }
+
+        List<Problem> all() {
+            List<Problem> problems = new ArrayList<>();
+            byApi.forEach((api, byOutcome) ->
+                    byOutcome.forEach((outcome, sum) -> problems.add(of(api, outcome, sum, catalog))));
+            problems.sort(Comparator.comparingLong(Problem::calls).reversed());
+            return List.copyOf(problems);
+        }
     }
 
-    /** The outcome as a reader would say it. */
-    String outcomeText() {
-        return outcome == Outcome.Kind.STRICT ? "stale plan" : Words.symbol(outcome);
-    }
+    private static final class Sum {
+        final Map<Reason, Map<Reason, Long>> forms = new HashMap<>();
+        final Map<Reason, Long> otherSizes = new HashMap<>();
+        long calls;
 
-    private static Problem of(String api, Outcome.Kind outcome, List<Capture.Row> rows, Catalog catalog) {
-        long calls = 0;
-        Map<Reason, Map<Reason, Long>> forms = new HashMap<>();
-        Map<Reason, Long> otherSizes = new HashMap<>();
-        for (Capture.Row row : rows) {
+        void add(Capture.Row row, Catalog catalog) {
             calls += row.count();
             if (isOtherSize(row.outcome().reasons(), catalog)) {
                 otherSizes.merge(row.outcome().reasons().get(0), row.count(), Long::sum);
-                continue;
+                return;
             }
             for (Reason reason : row.outcome().reasons().stream().distinct().toList()) {
                 Reason place =
@@ -63,9 +68,17 @@ public record Problem(String api, Outcome.Kind outcome, long calls, List<Cause> 
                 forms.computeIfAbsent(place, key -> new HashMap<>()).merge(reason, row.count(), Long::sum);
             }
         }
+    }
+
+    /** The outcome as a reader would say it. */
+    String outcomeText() {
+        return outcome == Outcome.Kind.STRICT ? "stale plan" : Words.symbol(outcome);
+    }
+
+    private static Problem of(String api, Outcome.Kind outcome, Sum sum, Catalog catalog) {
         List<Cause> causes = Stream.concat(
-                        forms.values().stream().map(counts -> cause(api, counts, catalog)),
-                        otherSizes.entrySet().stream()
+                        sum.forms.values().stream().map(counts -> cause(api, counts, catalog)),
+                        sum.otherSizes.entrySet().stream()
                                 .map(size -> new Cause(
                                         size.getKey(), size.getValue(), Explanation.otherSize(size.getKey()))))
                 .sorted(Comparator.comparingLong(Cause::calls)
@@ -73,7 +86,7 @@ public record Problem(String api, Outcome.Kind outcome, long calls, List<Cause> 
                         .thenComparing(cause -> cause.reason().kind())
                         .thenComparing(cause -> cause.reason().toString()))
                 .toList();
-        return new Problem(api, outcome, calls, causes);
+        return new Problem(api, outcome, sum.calls, causes);
     }
 
     /**

@@ -2,16 +2,14 @@ package dev.kerneltap.report;
 
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.workload.ApiNames;
-import dev.kerneltap.workload.Outcome;
 import dev.kerneltap.workload.Reason;
+import dev.kerneltap.workload.Workload;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
  * A capture summed up. {@code calls} is {@code matched + raw + totals.capped()}.
@@ -36,14 +34,31 @@ public record Report(
     private static final Set<String> SETUP_METHODS = Set.of("__init__", "plan", "begin_forward");
 
     public static Report of(Capture capture) {
-        Map<String, List<Capture.Row>> byDefinition = capture.rows().stream()
-                .filter(row -> row.outcome().workload().matched())
-                .collect(Collectors.groupingBy(
-                        row -> row.outcome().workload().name(), TreeMap::new, Collectors.toList()));
-        List<Usage> definitions = byDefinition.entrySet().stream()
-                .map(rows -> Usage.of(rows.getKey(), rows.getValue()))
+        // One pass, which keeps no row: a large capture builds each as it is read.
+        Map<String, Usage.Sum> byDefinition = new TreeMap<>();
+        Problem.Sums problems = new Problem.Sums(capture.catalog());
+        Flag.Sums flags = new Flag.Sums(capture.matcher());
+        long raw = 0;
+        long setup = 0;
+        for (Capture.Row row : capture.rows()) {
+            Workload workload = row.outcome().workload();
+            if (workload.matched()) {
+                byDefinition.computeIfAbsent(workload.name(), Usage.Sum::new).add(row);
+            } else {
+                raw += row.count();
+            }
+            if (isSetup(row)) {
+                setup += row.count();
+            } else if (!row.outcome().reasons().isEmpty()) {
+                problems.add(capture.matcher().apiOf(row.call()), row);
+            }
+            flags.add(row);
+        }
+        List<Usage> definitions = byDefinition.values().stream()
+                .map(Usage.Sum::usage)
                 .sorted(Comparator.comparingLong(Usage::calls).reversed())
                 .toList();
+        long matched = definitions.stream().mapToLong(Usage::calls).sum();
         List<String> unused = capture.catalog().definitions().stream()
                 .map(definition -> definition.name())
                 .filter(name -> !byDefinition.containsKey(name))
@@ -51,15 +66,15 @@ public record Report(
                 .sorted()
                 .toList();
         return new Report(
-                capture.calls(),
-                count(capture, row -> row.outcome().kind() != Outcome.Kind.RAW),
-                count(capture, row -> row.outcome().kind() == Outcome.Kind.LENIENT),
-                count(capture, row -> row.outcome().kind() == Outcome.Kind.RAW),
-                count(capture, Report::isSetup),
+                matched + raw + capture.totals().capped(),
+                matched,
+                definitions.stream().mapToLong(Usage::lenient).sum(),
+                raw,
+                setup,
                 capture.totals(),
                 definitions,
-                Problem.all(capture),
-                Flag.all(capture),
+                problems.all(),
+                flags.all(capture.catalog(), definitions),
                 unused);
     }
 
@@ -88,12 +103,5 @@ public record Report(
                 + (totals.rounded() == 0
                         ? ""
                         : "; the sizes of " + Words.number(totals.rounded()) + " are estimated, from calls near them");
-    }
-
-    private static long count(Capture capture, Predicate<Capture.Row> test) {
-        return capture.rows().stream()
-                .filter(test)
-                .mapToLong(Capture.Row::count)
-                .sum();
     }
 }

@@ -1,5 +1,6 @@
 package dev.kerneltap.report;
 
+import dev.kerneltap.internals.profile.Sharing;
 import dev.kerneltap.workload.Outcome;
 import dev.kerneltap.workload.Workload;
 import java.util.Arrays;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
@@ -36,37 +38,51 @@ public record Usage(String name, long calls, long lenient, int workloads, List<S
         }
     }
 
-    static Usage of(String name, List<Capture.Row> rows) {
-        long calls = 0;
-        long lenient = 0;
-        Set<Workload> workloads = new HashSet<>();
-        Map<List<Workload.Axis>, Long> shapes = new HashMap<>();
-        Map<String, NavigableMap<Long, Long>> sizes = new TreeMap<>();
-        for (Capture.Row row : rows) {
+    /** Adds up the rows of one name. */
+    static final class Sum {
+        private final String name;
+        private final Set<Workload> workloads = new HashSet<>();
+        private final Sharing shared = new Sharing();
+        private final Map<List<Workload.Axis>, Long> shapes = new HashMap<>();
+        private long calls;
+        private long lenient;
+
+        Sum(String name) {
+            this.name = name;
+        }
+
+        void add(Capture.Row row) {
             Workload workload = row.outcome().workload();
+            List<Workload.Axis> axes = shared.each(workload.axes());
             calls += row.count();
             lenient += row.outcome().kind() == Outcome.Kind.LENIENT ? row.count() : 0;
-            workloads.add(workload);
-            shapes.merge(workload.axes(), row.count(), Long::sum);
-            for (Workload.Axis axis : workload.axes()) {
-                sizes.computeIfAbsent(axis.name(), key -> new TreeMap<>()).merge(axis.size(), row.count(), Long::sum);
-            }
+            workloads.add(new Workload(true, name, axes, shared.of(workload.inputs())));
+            shapes.merge(axes, row.count(), Long::sum);
         }
-        return new Usage(
-                name,
-                calls,
-                lenient,
-                workloads.size(),
-                shapes.entrySet().stream()
-                        .map(shape -> new Shape(shape.getKey(), shape.getValue()))
-                        .sorted(Comparator.comparingLong(Shape::calls)
-                                .reversed()
-                                .thenComparing(Shape::sizes, Arrays::compare)
-                                .thenComparing(Shape::text))
-                        .limit(SHAPES)
-                        .toList(),
-                sizes.entrySet().stream()
-                        .map(axis -> AxisSpread.of(axis.getKey(), axis.getValue()))
-                        .toList());
+
+        Usage usage() {
+            Map<String, NavigableMap<Long, Long>> sizes = new TreeMap<>();
+            shapes.forEach((axes, count) -> axes.forEach(axis ->
+                    sizes.computeIfAbsent(axis.name(), key -> new TreeMap<>()).merge(axis.size(), count, Long::sum)));
+            TreeSet<Shape> busiest = new TreeSet<>(Comparator.comparingLong(Shape::calls)
+                    .reversed()
+                    .thenComparing(Shape::sizes, Arrays::compare)
+                    .thenComparing(Shape::text));
+            shapes.forEach((axes, count) -> {
+                busiest.add(new Shape(axes, count));
+                if (busiest.size() > SHAPES) {
+                    busiest.pollLast();
+                }
+            });
+            return new Usage(
+                    name,
+                    calls,
+                    lenient,
+                    workloads.size(),
+                    List.copyOf(busiest),
+                    sizes.entrySet().stream()
+                            .map(axis -> AxisSpread.of(axis.getKey(), axis.getValue()))
+                            .toList());
+        }
     }
 }

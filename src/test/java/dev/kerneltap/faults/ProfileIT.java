@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.kerneltap.cli.ToolRun;
+import dev.kerneltap.streams.Settlement;
 import dev.kerneltap.testing.Kerneltap;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +31,9 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class ProfileIT {
     private static final int CHUNK = 200_000;
+
+    /** A few offsets hold no line, and the last records are waited for with the result. */
+    private static final double ALL_READ = 0.99;
 
     @TempDir
     Path scratch;
@@ -69,6 +73,7 @@ class ProfileIT {
             PathUtils.deleteDirectory(scratch.resolve("state"));
             scene.run("state");
             shipper.send(records.subList(records.size() / 2, records.size()));
+            awaitRead(scene);
             scene.patiently()
                     .until(() -> ToolRun.of(scene.configured("profile", "--format", "jsonl"))
                             .out()
@@ -82,9 +87,9 @@ class ProfileIT {
             String expected = ToolRun.of(files.toArray()).out();
             assertThat(expected).contains("\"replayed\": 1").doesNotContain("\"incomplete\": \"");
             scene.patiently()
-                    .untilAsserted(() -> assertThat(scene.command("profile", "--by", "server", "--format", "jsonl")
-                                    .equals(expected))
-                            .isTrue());
+                    .untilAsserted(() -> assertThat(differences(
+                                    scene.command("profile", "--by", "server", "--format", "jsonl"), expected))
+                            .isEmpty());
             assertThat(ToolRun.of(scene.configured("profile", "--since", "2026-05-02T21:14"))
                             .err())
                     .contains("widened to start at 2026-05-02T21:10:00");
@@ -109,6 +114,28 @@ class ProfileIT {
         assertThat(up.out()).startsWith("parsed ").hasLineCount(1);
         assertThat(ToolRun.of("profile", "--data-dir", scratch.resolve("out")).out())
                 .isEqualTo(expected.out());
+    }
+
+    /** As a record a line, the shared cases are 11 million records. So it is patient for as long as any are read. */
+    private static void awaitRead(Scene scene) {
+        try (Settlement settlement = new Settlement(scene.cluster)) {
+            settlement.aim();
+            while (settlement.fractionRead() < ALL_READ) {
+                double before = settlement.fractionRead();
+                scene.patiently().until(() -> settlement.isReached(Map::of) || settlement.fractionRead() > before);
+            }
+        }
+    }
+
+    /** The first few lines that are not the expected ones, each after that which was. */
+    private static List<String> differences(String found, String expected) {
+        List<String> have = (found + "end").lines().toList();
+        List<String> want = (expected + "end").lines().toList();
+        return IntStream.range(0, Math.min(have.size(), want.size()))
+                .filter(line -> !have.get(line).equals(want.get(line)))
+                .limit(3)
+                .mapToObj(line -> want.get(line) + "\n" + have.get(line))
+                .toList();
     }
 
     /** The server's log, which sorts last, comes last, first, or mixed with the others. */

@@ -36,22 +36,21 @@ final class DatasetWriter implements ExportTarget {
     public Coverage add(Variant variant, int limit) throws IOException, UnfitException {
         Definition definition = dataset.place(variant.repaired(), variant.mayKeepName());
         DatasetLines file = dataset.workloads(definition);
-        List<Choice> choices = variant.choices().stream()
-                .map(choice -> new Choice(choice.specimen().named(definition.name()), choice.load()))
-                .toList();
+        List<Choice> choices = variant.choices();
         Selection selection = new Selection(choices);
         Map<Integer, String> uuids = new HashMap<>();
         for (int i = 0; i < choices.size(); i++) {
-            String uuid = file.find(choices.get(i).specimen());
+            String uuid = file.find(choices.get(i).specimen().named(definition.name()));
             if (uuid != null) {
                 uuids.put(i, uuid);
-                selection.take(i);
             }
         }
+        selection.take(uuids.keySet());
         Map<Integer, DatasetEntry> entries = new LinkedHashMap<>();
         try {
             selection.choose(
-                    limit - file.exported(), i -> store(choices.get(i), definition, entry -> entries.put(i, entry)));
+                    limit - file.exported(),
+                    i -> store(choices.get(i).named(definition.name()), definition, entry -> entries.put(i, entry)));
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

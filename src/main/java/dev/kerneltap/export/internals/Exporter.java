@@ -15,6 +15,7 @@ import dev.kerneltap.internals.profile.ProfileRow;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.report.Words;
 import dev.kerneltap.workload.Matcher;
+import dev.kerneltap.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -140,7 +141,8 @@ public final class Exporter {
     }
 
     private static String name(Traffic row, Matcher matcher) {
-        return row.outcome().workload().matched() ? row.outcome().workload().name() : matcher.apiOf(row.call());
+        Workload workload = row.outcome().workload();
+        return workload.matched() ? workload.name() : matcher.apiOf(row.call());
     }
 
     private static Stream<String> names(Traffic row, Matcher matcher) {

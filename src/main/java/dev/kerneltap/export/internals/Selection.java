@@ -1,9 +1,13 @@
 package dev.kerneltap.export.internals;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
@@ -18,6 +22,8 @@ import java.util.stream.IntStream;
  * is the larger of the two times a constant, so the sum of all calls' distances bounds the relative error of the
  * weighted time on every GPU at once. The busiest and the costliest workload come first, and each further one is the one
  * that shrinks that sum most. So a higher limit only adds to what a lower one chose.
+ *
+ * <p>A step looks only at the workloads that its candidates could come to stand for. So choosing k of n takes about n log k.
  */
 final class Selection {
     /** What it is worth to have a workload itself, and not just one of the same cost: a part of that cost. */
@@ -31,7 +37,12 @@ final class Selection {
 
     private final List<Choice> choices;
     private final double[][] points;
-    private final double[] distances;
+    private final Neighbours neighbours;
+    private final OpenErrors errors;
+    private final OpenErrors dumpedErrors;
+
+    /** For each workload the distance in cost to the one that stands for it. Not being that one adds to its error. */
+    private final double[] gaps;
 
     /** For each workload the chosen one that stands for it, or -1 while there is none. */
     private final int[] nearest;
@@ -39,45 +50,53 @@ final class Selection {
     private final boolean[] tried;
     private final boolean[] unfit;
 
+    private int untried;
+
     /** @param choices in {@link Choice#ORDER}, which breaks all ties */
     Selection(List<Choice> choices) {
         this.choices = choices;
         points = points(choices);
-        distances = Arrays.stream(points).mapToDouble(point -> 1 + size(point)).toArray();
+        untried = points.length;
+        neighbours = new Neighbours(points);
+        errors = new OpenErrors(points.length);
+        dumpedErrors = new OpenErrors(points.length);
+        gaps = new double[points.length];
         nearest = new int[points.length];
-        Arrays.fill(nearest, -1);
         tried = new boolean[points.length];
         unfit = new boolean[points.length];
+        for (int i = 0; i < points.length; i++) {
+            assign(i, -1, 1 + size(points[i]));
+        }
     }
 
-    /** Counts a workload as chosen, because the dataset has it already. */
-    void take(int chosen) {
-        tried[chosen] = true;
-        for (int i = 0; i < points.length; i++) {
-            double distance = distance(i, chosen);
-            boolean tie = distance == distances[i] && chosen < nearest[i];
-            if (i == chosen || nearest[i] < 0 || (nearest[i] != i && (distance < distances[i] || tie))) {
-                distances[i] = distance;
-                nearest[i] = chosen;
-            }
+    /** Counts workloads as chosen, because the dataset has them already. */
+    void take(Collection<Integer> present) {
+        // The result is the same in any order. In that of their sizes, each would move all the larger ones.
+        List<Integer> shuffled = new ArrayList<>(present);
+        Collections.shuffle(shuffled, new Random(0));
+        for (int chosen : shuffled) {
+            close(chosen, true);
+            attract(chosen);
         }
     }
 
     /** Chooses up to {@code places} more. One that {@code fits} refuses is out, and nothing stands for its calls. */
     void choose(int places, IntPredicate fits) {
-        List<Integer> first = List.of(greatest(this::calls), greatest(i -> calls(i) * size(points[i])));
-        int left = places;
-        if (places >= untried().count()) {
+        if (places >= untried) {
             // All get a place, so there is nothing to compare.
-            untried().boxed().sorted(Comparator.comparingDouble(i -> -calls(i))).forEach(i -> offer(i, fits));
+            IntStream.range(0, tried.length)
+                    .filter(i -> !tried[i])
+                    .boxed()
+                    .sorted(Comparator.comparingDouble(i -> -calls(i)))
+                    .forEach(i -> close(i, fits.test(i)));
         }
-        while (left > 0 && untried().findAny().isPresent()) {
-            for (int next : shortlist(first)) {
-                if (offer(next, fits)) {
-                    left--;
-                    break;
-                }
-            }
+        List<Integer> first = List.of(greatest(this::calls), greatest(i -> calls(i) * size(points[i])));
+        boolean refused = false;
+        for (int left = places; left > 0 && untried > 0; left -= refused ? 0 : 1) {
+            List<Integer> due = first.stream().filter(i -> !tried[i]).limit(1).toList();
+            // Where a whole shortlist is refused, most likely all will be, and comparing them would take n squared.
+            List<Integer> candidates = !due.isEmpty() ? due : refused ? shortlist() : byGain(shortlist());
+            refused = candidates.stream().noneMatch(candidate -> offer(candidate, fits));
         }
     }
 
@@ -93,66 +112,70 @@ final class Selection {
     }
 
     private boolean offer(int candidate, IntPredicate fits) {
-        tried[candidate] = true;
-        unfit[candidate] = !fits.test(candidate);
+        close(candidate, fits.test(candidate));
         if (!unfit[candidate]) {
-            take(candidate);
+            attract(candidate);
         }
         return !unfit[candidate];
     }
 
-    /** The best first. */
-    private List<Integer> shortlist(List<Integer> first) {
-        List<Integer> due = first.stream().filter(i -> !tried[i]).limit(1).toList();
-        if (!due.isEmpty()) {
-            return due;
+    private void close(int candidate, boolean chosen) {
+        untried--;
+        tried[candidate] = true;
+        unfit[candidate] = !chosen;
+        nearest[candidate] = chosen ? candidate : -1;
+        errors.close(candidate);
+        dumpedErrors.close(candidate);
+    }
+
+    /** Has {@code chosen} stand for the open workloads to which it is the nearest. */
+    private void attract(int chosen) {
+        neighbours.visit(chosen, true, (i, gap) -> {
+            if (!tried[i] && (nearest[i] < 0 || gap < gaps[i] || chosen < nearest[i])) {
+                assign(i, chosen, gap);
+            }
+            return reach(i);
+        });
+    }
+
+    private void assign(int i, int chosen, double gap) {
+        nearest[i] = chosen;
+        gaps[i] = gap;
+        double error = calls(i) * (gap + EXACTNESS * size(points[i]));
+        errors.set(i, error);
+        if (isDumped(i)) {
+            dumpedErrors.set(i, error);
         }
+    }
+
+    /** How far off a newly chosen workload can be and still take this one's calls. */
+    private double reach(int i) {
+        return tried[i] ? Double.NEGATIVE_INFINITY : nearest[i] < 0 ? Double.POSITIVE_INFINITY : gaps[i];
+    }
+
+    private List<Integer> shortlist() {
+        return IntStream.concat(errors.spread(SHORTLIST), dumpedErrors.spread(SHORTLIST))
+                .distinct()
+                .boxed()
+                .toList();
+    }
+
+    /** The best first. */
+    private List<Integer> byGain(List<Integer> candidates) {
         Map<Integer, Double> gains = new TreeMap<>();
-        IntStream.concat(
-                        spreadOver(untried().toArray()),
-                        spreadOver(untried().filter(this::isDumped).toArray()))
-                .forEach(i -> gains.computeIfAbsent(i, this::gain));
+        candidates.forEach(candidate -> gains.put(candidate, gain(candidate)));
         return gains.keySet().stream()
                 .sorted(Comparator.comparingDouble(i -> -gains.getOrDefault(i, 0.0)))
                 .toList();
     }
 
-    /** The one with the most error, and those at which the running sum of errors passes each of its even steps. */
-    private IntStream spreadOver(int[] open) {
-        IntStream.Builder picked = IntStream.builder();
-        double step = Arrays.stream(open).mapToDouble(this::error).sum() / SHORTLIST;
-        double sum = step / 2;
-        for (int i : open) {
-            sum += error(i);
-            if (step > 0 && sum >= step) {
-                picked.add(i);
-                sum %= step;
-            }
-        }
-        Arrays.stream(open)
-                .reduce((best, i) -> error(i) > error(best) ? i : best)
-                .ifPresent(picked::add);
-        return picked.build();
-    }
-
     private double gain(int candidate) {
-        double gain = 0;
-        for (int i = 0; i < points.length; i++) {
-            gain += unfit[i] ? 0 : calls(i) * Math.max(0, distances[i] - distance(i, candidate));
-        }
-        return isDumped(candidate) ? gain * DUMP_BONUS : gain;
-    }
-
-    private double distance(int from, int to) {
-        double distance = from == to ? 0 : EXACTNESS * size(points[from]);
-        for (int i = 0; i < points[from].length; i++) {
-            distance += Math.abs(points[from][i] - points[to][i]);
-        }
-        return distance;
-    }
-
-    private double error(int i) {
-        return calls(i) * distances[i];
+        double[] gain = {calls(candidate) * EXACTNESS * size(points[candidate])};
+        neighbours.visit(candidate, false, (i, gap) -> {
+            gain[0] += tried[i] ? 0 : calls(i) * Math.max(0, gaps[i] - gap);
+            return reach(i);
+        });
+        return isDumped(candidate) ? gain[0] * DUMP_BONUS : gain[0];
     }
 
     private double calls(int i) {
@@ -161,10 +184,6 @@ final class Selection {
 
     private boolean isDumped(int i) {
         return !choices.get(i).specimen().dumped().isEmpty();
-    }
-
-    private IntStream untried() {
-        return IntStream.range(0, tried.length).filter(i -> !tried[i]);
     }
 
     private int greatest(IntToDoubleFunction measure) {

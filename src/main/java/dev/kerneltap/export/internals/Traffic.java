@@ -1,8 +1,11 @@
 package dev.kerneltap.export.internals;
 
 import dev.kerneltap.call.Call;
+import dev.kerneltap.internals.cost.Cost;
 import dev.kerneltap.internals.cost.CostModel;
 import dev.kerneltap.internals.cost.Launch;
+import dev.kerneltap.internals.profile.Kernel;
+import dev.kerneltap.internals.profile.KernelPacker;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileRow;
 import dev.kerneltap.report.Capture;
@@ -10,28 +13,27 @@ import dev.kerneltap.report.Report;
 import dev.kerneltap.workload.Outcome;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The runs of one distinct call that were either all logged or all replayed.
  *
- * @param standIn whether the launch's context was worked out from the cache's usage
+ * @param context the mean KV tokens of replayed attention, if its server gave them
+ * @param standIn whether that was worked out from the cache's usage
  */
-record Traffic(Launch launch, Load load, boolean standIn) {
+record Traffic(Kernel kernel, boolean replayed, @Nullable Double context, Load load, boolean standIn) {
     static List<Traffic> of(Profile profile, CostModel costs) {
         List<Traffic> traffic = new ArrayList<>();
         for (ProfileRow row : profile.rows(null)) {
             for (ProfileRow.Portion part : row.parts()) {
-                for (boolean replayed : new boolean[] {false, true}) {
-                    long calls = replayed ? part.replayed() : part.logged();
-                    Double context = replayed ? part.context().mean() : null;
-                    Launch launch =
-                            new Launch(part.kernel().call(), part.kernel().outcome(), replayed, context);
-                    if (calls > 0) {
-                        Load load = Load.of(calls, costs.of(launch, profile.matcher(), part.gpu()), row.estimated());
-                        traffic.add(new Traffic(
-                                launch, load, replayed && part.context().standIn()));
-                    }
-                }
+                Launch launch = Launch.of(part);
+                Cost each = costs.of(launch, profile.matcher(), part.gpu());
+                traffic.add(new Traffic(
+                        part.kernel(),
+                        launch.replayed(),
+                        launch.contextTokens(),
+                        Load.of(part.logged() + part.replayed(), each, row.estimated()),
+                        part.context().standIn()));
             }
         }
         return traffic;
@@ -39,22 +41,23 @@ record Traffic(Launch launch, Load load, boolean standIn) {
 
     static List<Traffic> of(Capture capture) {
         CostModel costs = CostModel.builtIn();
+        KernelPacker packer = new KernelPacker();
         List<Traffic> traffic = new ArrayList<>();
         for (Capture.Row row : capture.rows()) {
             if (row.count() > 0 && !Report.isSetup(row)) {
                 Launch launch = new Launch(row.call(), row.outcome(), false, null);
                 Load load = Load.of(row.count(), costs.of(launch, capture.matcher(), null), false);
-                traffic.add(new Traffic(launch, load, false));
+                traffic.add(new Traffic(packer.kernel("", row.call(), row.outcome()), false, null, load, false));
             }
         }
         return traffic;
     }
 
     Call call() {
-        return launch.call();
+        return kernel.call();
     }
 
     Outcome outcome() {
-        return launch.outcome();
+        return kernel.outcome();
     }
 }

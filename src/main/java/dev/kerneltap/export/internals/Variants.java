@@ -11,6 +11,7 @@ import dev.kerneltap.export.internals.repair.Repair;
 import dev.kerneltap.export.internals.repair.UnfitException;
 import dev.kerneltap.export.internals.values.DumpedTensor;
 import dev.kerneltap.export.internals.values.Specimen;
+import dev.kerneltap.internals.profile.Sharing;
 import dev.kerneltap.report.Explanation;
 import dev.kerneltap.workload.LoggedInputs;
 import dev.kerneltap.workload.Matcher;
@@ -20,10 +21,8 @@ import dev.kerneltap.workload.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -32,7 +31,14 @@ final class Variants {
     /** Attention that was replayed is another workload than the logged call of its shape: it has a context. */
     private record Shape(Workload workload, boolean withContext, boolean standIn) {}
 
-    private record Draft(GivenDefinition source, Definition repaired, Call example, Map<Shape, List<Traffic>> shapes) {}
+    private record Draft(GivenDefinition source, Definition repaired, Call example, Map<Shape, ShapeSum> shapes) {}
+
+    /** {@code tokens} is the sum of all calls' contexts. */
+    private record ShapeSum(Load load, double tokens) {
+        ShapeSum plus(ShapeSum other) {
+            return new ShapeSum(load.plus(other.load), tokens + other.tokens);
+        }
+    }
 
     private final Catalog catalog;
     private final Matcher matcher;
@@ -41,6 +47,8 @@ final class Variants {
 
     /** By name and interface, so that definitions which differ only in what was repaired become one. */
     private final Map<String, Draft> drafts = new TreeMap<>();
+
+    private final Sharing shared = new Sharing();
 
     Variants(Catalog catalog, Matcher matcher, ExportOptions options, LeftOut leftOut) {
         this.catalog = catalog;
@@ -94,22 +102,22 @@ final class Variants {
             rows.forEach(row -> leftOut.definition(alike.get(0).name(), e.reason(), row.load()));
             return;
         }
-        Map<Form, Map<FormedCall, List<Traffic>>> byForm = new TreeMap<>(Comparator.comparing(Form::toString));
+        // A formed call is large, so it is made again when it is needed.
+        Map<Form, List<Traffic>> byForm = new HashMap<>();
         for (Traffic row : rows) {
             try {
-                FormedCall call = FormedCall.of(source, logged(row, source));
-                byForm.computeIfAbsent(call.form(), form -> new LinkedHashMap<>())
-                        .computeIfAbsent(call, key -> new ArrayList<>())
+                byForm.computeIfAbsent(formed(row, source).form(), form -> new ArrayList<>())
                         .add(row);
             } catch (UnfitException e) {
                 leftOut.workload(row.outcome().workload(), e.reason(), row.load());
             }
         }
-        byForm.forEach((form, calls) -> add(source, form, calls));
+        byForm.entrySet().stream()
+                .sorted(Comparator.comparing(form -> form.getKey().toString()))
+                .forEach(form -> add(source, form.getKey(), form.getValue()));
     }
 
-    private void add(GivenDefinition source, Form form, Map<FormedCall, List<Traffic>> calls) {
-        List<Traffic> all = calls.values().stream().flatMap(List::stream).toList();
+    private void add(GivenDefinition source, Form form, List<Traffic> all) {
         Definition repaired;
         try {
             repaired = Repair.of(source, form, options.testList() ? null : options.source());
@@ -120,26 +128,27 @@ final class Variants {
         Draft draft = drafts.computeIfAbsent(
                 repaired.name() + "@" + DatasetFormat.interfaceOf(repaired),
                 key -> new Draft(source, repaired, all.get(0).call(), new HashMap<>()));
-        calls.forEach((call, rows) -> {
-            for (Traffic row : rows) {
-                try {
-                    Shape shape = shape(draft.repaired(), call.workload(draft.repaired()), row);
-                    draft.shapes()
-                            .computeIfAbsent(shape, key -> new ArrayList<>())
-                            .add(row);
-                } catch (UnfitException e) {
-                    leftOut.workload(row.outcome().workload(), e.reason(), row.load());
-                }
+        for (Traffic row : all) {
+            try {
+                Shape shape = shape(draft.repaired(), formed(row, source).workload(draft.repaired()), row);
+                double tokens =
+                        row.context() == null ? 0 : row.context() * row.load().calls();
+                draft.shapes().merge(shape, new ShapeSum(row.load(), tokens), ShapeSum::plus);
+            } catch (UnfitException e) {
+                leftOut.workload(row.outcome().workload(), e.reason(), row.load());
             }
-        });
+        }
     }
 
-    private static Shape shape(Definition repaired, Workload workload, Traffic row) throws UnfitException {
-        boolean needsContext = row.launch().replayed() && Specimen.needsContext(repaired, workload);
-        if (needsContext && row.launch().contextTokens() == null) {
+    private Shape shape(Definition repaired, Workload workload, Traffic row) throws UnfitException {
+        boolean needsContext = row.replayed() && Specimen.needsContext(repaired, workload);
+        if (needsContext && row.context() == null) {
             throw new UnfitException("it ran in a CUDA graph, and the server's log does not give the steps' KV tokens");
         }
-        return new Shape(workload, needsContext, needsContext && row.standIn());
+        return new Shape(
+                new Workload(true, workload.name(), shared.each(workload.axes()), shared.of(workload.inputs())),
+                needsContext,
+                needsContext && row.standIn());
     }
 
     private Variant variant(Draft draft) {
@@ -147,38 +156,33 @@ final class Variants {
                 options.dumps().of(draft.source().definition(), draft.repaired(), matcher);
         // Shapes that differed in the size of a buffer alone are one workload once that is cut to what was used.
         Map<Choice, Load> loads = new TreeMap<>(Choice.ORDER);
-        draft.shapes().forEach((shape, rows) -> {
-            Load load = Load.sum(rows.stream().map(Traffic::load));
+        for (var each = draft.shapes().entrySet().iterator(); each.hasNext(); each.remove()) {
+            Map.Entry<Shape, ShapeSum> sum = each.next();
+            Shape shape = sum.getKey();
+            Load load = sum.getValue().load();
+            long context = Math.max(1, Math.round(sum.getValue().tokens() / load.calls()));
             Workload workload = shape.workload();
             try {
                 Specimen specimen = shape.withContext()
-                        ? Specimen.replayed(draft.repaired(), workload, meanContext(rows, load), shape.standIn())
+                        ? Specimen.replayed(draft.repaired(), workload, context, shape.standIn())
                         : Specimen.logged(draft.repaired(), workload, dumps.getOrDefault(workload.axes(), Map.of()));
                 loads.merge(new Choice(specimen, load), load, Load::plus);
             } catch (UnfitException e) {
                 leftOut.workload(workload, e.reason(), load);
             }
-        });
+        }
         List<Choice> choices = new ArrayList<>();
         loads.forEach((choice, load) -> choices.add(new Choice(choice.specimen(), load)));
         return new Variant(draft.source(), draft.repaired(), draft.example(), choices);
     }
 
-    private static long meanContext(List<Traffic> rows, Load load) {
-        double tokens = rows.stream()
-                .mapToDouble(row -> Objects.requireNonNull(row.launch().contextTokens())
-                        * row.load().calls())
-                .sum();
-        return Math.max(1, Math.round(tokens / load.calls()));
-    }
-
-    private LoggedInputs logged(Traffic row, GivenDefinition source) throws UnfitException {
+    private FormedCall formed(Traffic row, GivenDefinition source) throws UnfitException {
         LoggedInputs logged = matcher.loggedInputs(row.call(), source.definition());
         if (logged == null) {
             throw new UnfitException(
                     "the application matched it with other parameter names; give export its --signatures");
         }
-        return logged;
+        return FormedCall.of(source, logged);
     }
 
     private String causes(Traffic row) {

@@ -10,7 +10,7 @@ import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.internals.profile.Slice;
 import dev.kerneltap.report.Capture;
-import java.util.ArrayList;
+import dev.kerneltap.report.internals.KernelRows;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -42,17 +42,19 @@ public record Counts(Profile profile, @Nullable Capture logged, List<Fault> faul
                 slice.counts().forEach(count -> calls.merge(count.callId(), count.logged(), Long::sum));
             }
         }
-        List<Capture.Row> rows = new ArrayList<>();
-        calls.forEach((id, count) -> {
-            Kernel kernel = requireNonNull(profile.kernels().get(id));
-            if (count > 0) {
-                rows.add(new Capture.Row(kernel.call(), count, kernel.outcome()));
+        KernelRows rows = new KernelRows();
+        long rounded = 0;
+        for (Map.Entry<String, Long> call : calls.entrySet()) {
+            Kernel kernel = profile.kernel(call.getKey());
+            if (call.getValue() > 0) {
+                rows.add(kernel, call.getValue());
+                rounded += kernel.isClass() ? call.getValue() : 0;
             }
-        });
+        }
         Totals totals = all.totals();
         return new Capture(
                 rows,
-                new Totals(totals.resent(), totals.foreignBlocks(), 0, totals.rejected()),
+                new Totals(totals.resent(), totals.foreignBlocks(), 0, totals.rejected(), rounded, 0),
                 all.catalog(),
                 all.matcher());
     }

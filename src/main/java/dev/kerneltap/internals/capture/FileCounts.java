@@ -8,16 +8,15 @@ import dev.kerneltap.call.Totals;
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.internals.profile.HeapFold;
 import dev.kerneltap.internals.profile.Kernel;
+import dev.kerneltap.internals.profile.KernelPacker;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.serving.LogObserver;
 import dev.kerneltap.internals.serving.Periods;
 import dev.kerneltap.log.Damage;
 import dev.kerneltap.log.Line;
 import dev.kerneltap.report.Capture;
+import dev.kerneltap.report.internals.KernelRows;
 import dev.kerneltap.workload.Matcher;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ public final class FileCounts {
     private final Catalog catalog;
     private final Matcher matcher;
     private final HeapFold fold;
-    private final @Nullable Map<Signature, long[]> logged;
+    private final @Nullable SignatureTally logged;
     private int logs;
 
     /** {@code withLogged} asks for {@link Counts#logged} too. */
@@ -36,7 +35,7 @@ public final class FileCounts {
         this.matcher = matcher;
         this.periods = periods;
         this.fold = new HeapFold(periods, matcher);
-        this.logged = withLogged ? new HashMap<>() : null;
+        this.logged = withLogged ? new SignatureTally() : null;
     }
 
     /** The receiver for one more log, which must be told of its end. */
@@ -49,7 +48,7 @@ public final class FileCounts {
                 observer.call(signature, site);
                 observer.drainFinished(fold);
                 if (logged != null) {
-                    logged.computeIfAbsent(signature, key -> new long[1])[0]++;
+                    logged.add(signature);
                 }
             }
 
@@ -87,11 +86,15 @@ public final class FileCounts {
         if (logged == null) {
             return new Counts(profile, null);
         }
-        List<Capture.Row> rows = new ArrayList<>(logged.size());
-        logged.forEach((signature, count) -> {
-            Kernel known = profile.kernels().get(signature.id());
-            Call call = known != null ? known.call() : signature.call();
-            rows.add(new Capture.Row(call, count[0], known != null ? known.outcome() : matcher.match(call)));
+        KernelRows rows = new KernelRows();
+        KernelPacker packer = new KernelPacker();
+        logged.drain((signature, count) -> {
+            Kernel kernel = profile.kernels().get(signature.id());
+            if (kernel == null) {
+                Call call = signature.call();
+                kernel = packer.kernel("", call, matcher.match(call));
+            }
+            rows.add(kernel, count);
         });
         return new Counts(profile, new Capture(rows, totals, catalog, matcher));
     }

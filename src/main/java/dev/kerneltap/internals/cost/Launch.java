@@ -1,6 +1,7 @@
 package dev.kerneltap.internals.cost;
 
 import dev.kerneltap.call.Call;
+import dev.kerneltap.internals.profile.ProfileRow;
 import dev.kerneltap.workload.Outcome;
 import org.jspecify.annotations.Nullable;
 
@@ -14,4 +15,12 @@ public record Launch(
         Call call,
         Outcome outcome,
         boolean replayed,
-        @Nullable Double contextTokens) {}
+        @Nullable Double contextTokens) {
+    public static Launch of(ProfileRow.Portion part) {
+        return new Launch(
+                part.kernel().call(),
+                part.kernel().outcome(),
+                part.replayed() > 0,
+                part.context().mean());
+    }
+}

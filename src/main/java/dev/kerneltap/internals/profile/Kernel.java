@@ -8,10 +8,15 @@ import dev.kerneltap.workload.Outcome;
  * so whoever goes through all kernels keeps the kernel, and not what it gives.
  */
 public interface Kernel {
-    /** Its signature's id, or its class's. */
+    /** Its signature's id, or its class's. It may be empty for a kernel that is in no profile. */
     String id();
 
     Call call();
 
     Outcome outcome();
+
+    /** Whether it is the {@link Example} of a class of rounded calls. */
+    default boolean isClass() {
+        return CallNames.isClass(id());
+    }
 }

@@ -5,9 +5,7 @@ import dev.kerneltap.log.StateReader;
 import dev.kerneltap.log.StateWriter;
 import dev.kerneltap.workload.Outcome;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Makes the kernels of one source. As objects, a call and its outcome take 1 to 5 KB. So once there are many, each
@@ -17,22 +15,19 @@ import java.util.Map;
  */
 public final class KernelPacker {
     /** So many are left as they are, which is quicker. */
-    private static final int FEW = 5_000;
+    private static final int FEW = 3_000;
 
     /** Longer texts are shared, since nearly all are the names of classes. */
     private static final int SHORT_TEXT = 24;
 
-    private static final int REMEMBERED = 10_000;
-    private static final String[] NO_TEXTS = {};
-
-    private final Map<Object, Object> shared = new HashMap<>();
+    private final Sharing shared = new Sharing();
     private int made;
 
     private record Whole(String id, Call call, Outcome outcome) implements Kernel {}
 
     /** {@code values} has those of the outcome, and then those of the call. */
     @SuppressWarnings("ArrayRecordComponent") // Kernels are never compared.
-    private record Packed(String id, Call callForm, Outcome outcomeForm, byte[] values, String[] texts)
+    private record Packed(String id, Call callForm, Outcome outcomeForm, byte[] values, List<String> texts)
             implements Kernel {
         @Override
         public Call call() {
@@ -56,18 +51,10 @@ public final class KernelPacker {
         }
         List<String> texts = new ArrayList<>();
         StateWriter ofOutcome = new StateWriter();
-        Outcome outcomeForm = share(new Blanking(ofOutcome, texts).in(outcome));
+        Outcome outcomeForm = shared.of(new Blanking(ofOutcome, texts).in(outcome));
         StateWriter values = new StateWriter().writeBytes(ofOutcome);
-        Call callForm = share(new Blanking(values, texts).in(call));
-        return new Packed(id, callForm, outcomeForm, values.toBytes(), texts.toArray(NO_TEXTS));
-    }
-
-    @SuppressWarnings("unchecked") // Equal objects are of one class.
-    private <T> T share(T value) {
-        if (shared.size() == REMEMBERED) {
-            shared.clear();
-        }
-        return (T) shared.computeIfAbsent(value, absent -> absent);
+        Call callForm = shared.of(new Blanking(values, texts).in(call));
+        return new Packed(id, callForm, outcomeForm, values.toBytes(), shared.of(List.copyOf(texts)));
     }
 
     private final class Blanking extends Substitution {
@@ -91,7 +78,7 @@ public final class KernelPacker {
                 out.writeLong(-1).writeString(text);
             } else {
                 out.writeLong(texts.size());
-                texts.add(share(text));
+                texts.add(shared.of(text));
             }
             return "";
         }
@@ -99,9 +86,9 @@ public final class KernelPacker {
 
     private static final class Filling extends Substitution {
         private final StateReader in;
-        private final String[] texts;
+        private final List<String> texts;
 
-        Filling(StateReader in, String[] texts) {
+        Filling(StateReader in, List<String> texts) {
             this.in = in;
             this.texts = texts;
         }
@@ -114,7 +101,7 @@ public final class KernelPacker {
         @Override
         String text(String blank) {
             int index = in.readInt();
-            return index < 0 ? in.readString() : texts[index];
+            return index < 0 ? in.readString() : texts.get(index);
         }
     }
 }

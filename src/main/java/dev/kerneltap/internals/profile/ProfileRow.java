@@ -31,7 +31,7 @@ public record ProfileRow(
         KvContext context,
         List<Portion> parts,
         SortedSet<String> servers) {
-    /** One distinct call on one kind of GPU, which is null if no banner names it. */
+    /** The logged or else the replayed runs of one distinct call on one kind of GPU, which is null if no banner names it. */
     public record Portion(Kernel kernel, @Nullable String gpu, long logged, long replayed, KvContext context) {}
 
     /** The definition, or else the API. */

@@ -36,7 +36,7 @@ final class RowFold {
 
     private final Profile profile;
     private final RowServers servers;
-    private final Map<String, String> apis = new HashMap<>();
+    private final Sharing shared = new Sharing();
 
     /** By group, and then by GPU and call. The empty group is that of calls with no value, and so for GPUs. */
     private final Map<String, Map<String, Map<String, CallSum>>> sums = new TreeMap<>();
@@ -82,7 +82,7 @@ final class RowFold {
                 Map.Entry<String, CallSum> call = each.next();
                 Kernel kernel = profile.kernel(call.getKey());
                 split(kernel, gpu.isEmpty() ? null : gpu, call.getValue(), pieces);
-                if (CallNames.isClass(kernel.id())) {
+                if (kernel.isClass()) {
                     classes.add(key(kernel.outcome().workload(), false, CallClass::least));
                 }
             }
@@ -167,8 +167,8 @@ final class RowFold {
         return new ProfileRow(
                 group,
                 workload.matched() ? workload.name() : null,
-                apis.computeIfAbsent(profile.matcher().apiOf(busiest.kernel().call()), api -> api),
-                List.copyOf(axes(workload, busiest.replayed() > 0)),
+                shared.of(profile.matcher().apiOf(busiest.kernel().call())),
+                shared.each(axes(workload, busiest.replayed() > 0)),
                 logged + replayed,
                 replayed,
                 estimated,

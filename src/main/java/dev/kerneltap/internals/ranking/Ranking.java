@@ -37,12 +37,7 @@ public record Ranking(
         for (ProfileRow row : profile.rows(by)) {
             Spend spend = new Spend();
             for (ProfileRow.Portion part : row.parts()) {
-                Launch launch = new Launch(
-                        part.kernel().call(),
-                        part.kernel().outcome(),
-                        part.replayed() > 0,
-                        part.context().mean());
-                spend.add(model.of(launch, profile.matcher(), part.gpu()), part.logged() + part.replayed());
+                spend.add(model.of(Launch.of(part), profile.matcher(), part.gpu()), part.logged() + part.replayed());
                 Gpu gpu = model.gpu(part.gpu());
                 if (gpu != null) {
                     gpus.add(gpu.name());

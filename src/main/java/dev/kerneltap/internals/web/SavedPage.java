@@ -6,6 +6,7 @@ import dev.kerneltap.internals.ranking.Ranking;
 import dev.kerneltap.internals.ranking.ServerSummary;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.report.HtmlReport;
+import dev.kerneltap.report.Report;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -18,8 +19,8 @@ public final class SavedPage {
 
     private SavedPage() {}
 
-    /** The faults that are listed are those of {@code logged}, the calls as the logs have them. */
-    public static String of(Ranking ranking, Capture logged) {
+    /** The faults that are listed are those of {@code logged}, the calls as the logs have them, which {@code report} sums up. */
+    public static String of(Ranking ranking, Report report, Capture logged) {
         IdentityHashMap<RankedKernel, String> ids = new IdentityHashMap<>();
         List<Section> sections = new ArrayList<>();
         for (RankedKernel kernel : ranking.kernels()) {
@@ -38,7 +39,7 @@ public final class SavedPage {
         }
         page.put("sections", sections);
         page.put("servers", ServersView.of(servers, null));
-        page.put("findings", HtmlReport.findings(logged));
+        page.put("findings", HtmlReport.findings(report, logged));
         return Assets.fill("saved", page);
     }
 }

@@ -4,7 +4,6 @@ import dev.kerneltap.failure.Failure;
 import dev.kerneltap.internals.diff.Change;
 import dev.kerneltap.internals.diff.Comparison;
 import dev.kerneltap.internals.diff.Side;
-import dev.kerneltap.internals.profile.ProfileRow;
 import dev.kerneltap.internals.ranking.PricedRow;
 import dev.kerneltap.internals.ranking.RankedKernel;
 import dev.kerneltap.internals.ranking.Ranking;
@@ -13,6 +12,8 @@ import dev.kerneltap.internals.serving.Labels;
 import dev.kerneltap.internals.web.Picker.Link;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.report.HtmlReport;
+import dev.kerneltap.report.Report;
+import dev.kerneltap.report.internals.KernelRows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -222,21 +223,16 @@ final class Views {
     }
 
     private void unmatched(Ranking ranking) {
-        List<Capture.Row> rows = new ArrayList<>();
+        KernelRows rows = new KernelRows();
         for (PricedRow priced : ranking.rows()) {
-            for (ProfileRow.Portion part : priced.row().parts()) {
-                rows.add(new Capture.Row(
-                        part.kernel().call(),
-                        part.logged() + part.replayed(),
-                        part.kernel().outcome()));
-            }
+            priced.row().parts().forEach(part -> rows.add(part.kernel(), part.logged() + part.replayed()));
         }
-        String findings = HtmlReport.findings(new Capture(
+        Capture capture = new Capture(
                 rows,
                 editions.totals(),
                 ranking.profile().catalog(),
-                ranking.profile().matcher()));
-        page.put("findings", findings);
+                ranking.profile().matcher());
+        page.put("findings", HtmlReport.findings(Report.of(capture), capture));
         if (rows.stream().allMatch(row -> row.outcome().reasons().isEmpty())) {
             empty("Every call has a definition", "No call of this selection is raw or matched only leniently.");
         }

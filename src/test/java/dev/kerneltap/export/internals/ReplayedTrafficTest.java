@@ -11,6 +11,7 @@ import dev.kerneltap.export.internals.repair.FlashInferSource;
 import dev.kerneltap.export.internals.values.TensorDumps;
 import dev.kerneltap.internals.cost.CostModel;
 import dev.kerneltap.internals.cost.Launch;
+import dev.kerneltap.internals.profile.KernelPacker;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.testing.Invocation;
 import dev.kerneltap.testing.Kernel;
@@ -97,7 +98,11 @@ class ReplayedTrafficTest {
     private Traffic replayed(Invocation call, long calls, Double context, boolean standIn) {
         Launch launch = new Launch(call.call(), capture.matcher().match(call.call()), true, context);
         return new Traffic(
-                launch, Load.of(calls, CostModel.on("B200").of(launch, capture.matcher(), null), false), standIn);
+                new KernelPacker().kernel("", launch.call(), launch.outcome()),
+                launch.replayed(),
+                launch.contextTokens(),
+                Load.of(calls, CostModel.on("B200").of(launch, capture.matcher(), null), false),
+                standIn);
     }
 
     private void export(Traffic... traffic) throws IOException {

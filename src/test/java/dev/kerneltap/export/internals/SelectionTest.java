@@ -8,6 +8,7 @@ import dev.kerneltap.workload.Workload;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
@@ -57,6 +58,30 @@ class SelectionTest {
 
         assertThat(selection.weights()).containsOnlyKeys(1);
         assertThat(selection.weights().get(1).calls()).isEqualTo(8);
+    }
+
+    @Test
+    void eachWorkloadGoesToTheNearestOfThoseChosenOrPresent() {
+        List<Choice> choices = traffic(new Random(3));
+        Selection selection = new Selection(choices);
+        selection.take(List.of(5, 50, 51));
+        selection.choose(40, i -> i % 7 != 0);
+        Set<Integer> chosen = selection.weights().keySet();
+
+        // Cost grows evenly with the rows, so the nearest in cost is the nearest in rows. A tie may go either way.
+        for (int one : chosen) {
+            long rows = choices.get(one).sizes()[0];
+            long most = 0;
+            for (Choice choice : choices) {
+                long size = choice.sizes()[0];
+                boolean nearest = chosen.stream()
+                        .allMatch(other -> Math.abs(choices.get(other).sizes()[0] - size) >= Math.abs(rows - size));
+                most += nearest ? choice.load().calls() : 0;
+            }
+            assertThat(selection.weights().get(one).calls())
+                    .isBetween(choices.get(one).load().calls(), most);
+        }
+        assertThat(chosen).hasSize(43).contains(5, 50, 51).noneMatch(i -> i % 7 == 0);
     }
 
     private static Map<Integer, Load> chosen(List<Choice> choices, int limit) {
