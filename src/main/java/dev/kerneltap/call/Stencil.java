@@ -23,11 +23,7 @@ final class Stencil {
         /** Writes what {@link ValueParser} writes for these digits. Returns false if it would refuse them. */
         boolean write(byte[] bytes, int from, int to, StateWriter call) {
             if (this == SIZE) {
-                long size = 0;
-                for (int i = from; i < to; i++) {
-                    size = size * 10 + bytes[i] - '0';
-                }
-                call.writeLong(size);
+                call.writeLong(Ascii.number(bytes, from, to));
             } else if (this == INTEGER) {
                 call.writeBytes(bytes, from, to);
             }

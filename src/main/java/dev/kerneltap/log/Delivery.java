@@ -144,8 +144,12 @@ public final class Delivery {
 
     static Delivery shipped(
             @Nullable String path, long offset, byte[] text, @Nullable String stream, boolean partial, Sender sender) {
+        return shipped(path, offset, text, stream, partial, sender, sender.originOf(path));
+    }
+
+    static Delivery shipped(
+            @Nullable String path, long offset, byte[] text, @Nullable String stream, boolean partial, Sender sender, String origin) {
         String file = path == null ? "" : path;
-        String origin = sender.isNamedIn(file) ? "" : sender.name();
         int length = text.length > 0 && text[text.length - 1] == '\n' ? text.length - 1 : text.length;
         boolean stderr = "stderr".equals(stream);
         if ((!stderr && !"stdout".equals(stream)) || hasNewline(text, length)) {

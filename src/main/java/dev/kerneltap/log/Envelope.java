@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.kerneltap.internals.io.LabelText;
+import dev.kerneltap.log.EnvelopeLayout.Field;
+import dev.kerneltap.log.EnvelopeLayout.Hole;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,17 +24,26 @@ final class Envelope {
     private static final int MAX_SENDER_FIELDS = 4 * LabelText.MOST;
     private static final int MAX_FIELD_NAME = 256;
 
+    /** For each thread, the layout that it used last comes first. The logs of a partition take turns. */
+    private static final ThreadLocal<@Nullable EnvelopeLayout[]> LAYOUTS =
+            ThreadLocal.withInitial(() -> new EnvelopeLayout[4]);
+
     private byte @Nullable [] text;
     private byte @Nullable [] piece;
     private @Nullable String path;
     private @Nullable String stream;
     private @Nullable List<Delivery> batch;
-    private Map<String, String> sender = Map.of();
+    private Map<String, String> senderFields = Map.of();
     private long offset = Delivery.NO_OFFSET;
     private boolean partial;
     private boolean textIsLog;
     private boolean ofPython;
     private int fields;
+    private Sender sender = Sender.UNKNOWN;
+    private String origin = "";
+
+    /** Where the values stand that another record of the same layout may have otherwise. */
+    private List<Hole> varying = List.of();
 
     private Envelope() {}
 
@@ -42,10 +53,38 @@ final class Envelope {
         if (to - from < 8 || bytes[from] != '{' || bytes[from + 1] == 0) {
             return null;
         }
+        @Nullable EnvelopeLayout[] layouts = LAYOUTS.get();
+        for (int i = 0; i < layouts.length; i++) {
+            EnvelopeLayout layout = layouts[i];
+            Envelope envelope = layout == null ? null : layout.fit(bytes, from, to);
+            if (envelope != null) {
+                putFirst(layout, layouts, i);
+                return envelope;
+            }
+        }
+        Envelope envelope = parseJson(bytes, from, to);
+        if (envelope != null && envelope.batch == null && envelope.piece == null) {
+            putFirst(EnvelopeLayout.of(envelope, envelope.varying, bytes, from, to), layouts, layouts.length - 1);
+        }
+        return envelope;
+    }
+
+    private static void putFirst(@Nullable EnvelopeLayout layout, @Nullable EnvelopeLayout[] layouts, int from) {
+        if (layout != null && from > 0) {
+            System.arraycopy(layouts, 0, layouts, 1, from);
+            layouts[0] = layout;
+        }
+    }
+
+    /** As {@link #parse}, with no shortcut. */
+    static @Nullable Envelope parseJson(byte[] bytes, int from, int to) {
         Envelope envelope = new Envelope();
+        envelope.varying = new ArrayList<>();
         try (JsonParser json = JSON.createParser(bytes, from, to - from)) {
             json.nextToken();
             envelope.read(json);
+            envelope.sender = Sender.ofFields(envelope.senderFields);
+            envelope.origin = envelope.sender.originOf(envelope.path);
             boolean holdsLines = envelope.text != null || envelope.batch != null || envelope.piece != null;
             return holdsLines && json.nextToken() == null ? envelope : null;
         } catch (IOException notJson) {
@@ -62,12 +101,15 @@ final class Envelope {
             } else if (token == JsonToken.START_OBJECT) {
                 readObject(name, json);
             } else if (token == JsonToken.VALUE_NUMBER_INT && name.equals("offset")) {
-                offset = json.getLongValue();
+                readOffset(json);
             } else if (token == JsonToken.START_ARRAY && name.equals("resourceLogs")) {
                 batch = new ArrayList<>();
                 OtlpJson.read(json, batch);
+            } else if (token == JsonToken.VALUE_NUMBER_INT && name.equals("process")) {
+                ofPython = true;
+            } else if (token != null && token.isNumeric() && !name.equals("process") && !name.equals("offset")) {
+                mayVary(Field.UNREAD_NUMBER, json);
             } else {
-                ofPython |= token == JsonToken.VALUE_NUMBER_INT && name.equals("process");
                 json.skipChildren();
             }
         }
@@ -76,13 +118,12 @@ final class Envelope {
     private void readString(String name, JsonParser json) throws IOException {
         switch (name) {
             case "log" -> {
-                text = json.getText().getBytes(UTF_8);
+                readText(true, json);
                 textIsLog = true;
             }
-            case "message" -> text = textIsLog ? text : json.getText().getBytes(UTF_8);
+            case "message" -> readText(!textIsLog, json);
             // The journal's and Loki's.
-            case "MESSAGE", "line" ->
-                text = text != null ? text : json.getText().getBytes(UTF_8);
+            case "MESSAGE", "line" -> readText(text == null, json);
             case PIECE -> piece = json.getBinaryValue();
             case "path", "file" -> path = json.getText();
             case "stream" -> stream = json.getText();
@@ -90,6 +131,22 @@ final class Envelope {
             case "asctime", "levelname", "processName", "vllm_process_name" -> ofPython = true;
             default -> readSender(name, json);
         }
+    }
+
+    private void readText(boolean wins, JsonParser json) throws IOException {
+        if (wins) {
+            mayVary(Field.TEXT, json);
+            text = json.getText().getBytes(UTF_8);
+        }
+    }
+
+    private void readOffset(JsonParser json) throws IOException {
+        mayVary(Field.OFFSET, json);
+        offset = json.getLongValue();
+    }
+
+    private void mayVary(Field field, JsonParser json) {
+        varying.add(new Hole(field, (int) json.currentTokenLocation().getByteOffset()));
     }
 
     private void readObject(String name, JsonParser json) throws IOException {
@@ -110,11 +167,13 @@ final class Envelope {
             }
         } else if (json.currentToken().isStructStart()) {
             json.skipChildren();
-        } else if (json.currentToken() != JsonToken.VALUE_NULL
-                && sender.size() < MAX_SENDER_FIELDS
-                && SenderFields.isTold(name)) {
-            sender = sender.isEmpty() ? new HashMap<>() : sender;
-            sender.put(name, SenderFields.bounded(json.getText()));
+        } else if (!SenderFields.isTold(name)) {
+            if (json.currentToken() == JsonToken.VALUE_STRING) {
+                mayVary(Field.UNREAD_STRING, json);
+            }
+        } else if (json.currentToken() != JsonToken.VALUE_NULL && senderFields.size() < MAX_SENDER_FIELDS) {
+            senderFields = senderFields.isEmpty() ? new HashMap<>() : senderFields;
+            senderFields.put(name, SenderFields.bounded(json.getText()));
         }
     }
 
@@ -122,7 +181,7 @@ final class Envelope {
         for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
             JsonToken token = json.nextToken();
             if (token == JsonToken.VALUE_NUMBER_INT && field.equals("offset")) {
-                offset = json.getLongValue();
+                readOffset(json);
             } else if (token == JsonToken.VALUE_STRING && field.equals("path")) {
                 path = json.getText();
             } else if (token == JsonToken.START_OBJECT && field.equals("file")) {
@@ -133,9 +192,26 @@ final class Envelope {
         }
     }
 
+    /** This envelope around another line. */
+    Envelope with(byte[] otherText, long otherOffset) {
+        Envelope other = new Envelope();
+        other.text = otherText;
+        other.offset = otherOffset;
+        other.path = path;
+        other.stream = stream;
+        other.senderFields = senderFields;
+        other.sender = sender;
+        other.origin = origin;
+        other.partial = partial;
+        other.textIsLog = textIsLog;
+        other.ofPython = ofPython;
+        other.fields = fields;
+        return other;
+    }
+
     /** Docker's own record has {@code log}, {@code stream}, {@code time} and at most {@code attrs}. */
     boolean isDockerRecord() {
-        return textIsLog && stream != null && path == null && offset < 0 && !partial && fields <= 4 && sender.isEmpty();
+        return textIsLog && stream != null && path == null && offset < 0 && !partial && fields <= 4 && senderFields.isEmpty();
     }
 
     /** Whether a server's own JSON logger wrote it. Its other fields are then part of the line. */
@@ -158,6 +234,6 @@ final class Envelope {
         return List.of(
                 piece != null
                         ? Delivery.piece(path, piece)
-                        : Delivery.shipped(path, offset, text(), stream, partial, Sender.ofFields(sender)));
+                        : Delivery.shipped(path, offset, text(), stream, partial, sender, origin));
     }
 }

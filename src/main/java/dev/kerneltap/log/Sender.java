@@ -52,8 +52,13 @@ record Sender(Map<String, String> labels, String name) {
                 });
     }
 
+    /** What keeps this sender's log at {@code path} apart from others' there, or nothing if the path does. */
+    String originOf(@Nullable String path) {
+        return path != null && isNamedIn(path) ? "" : name;
+    }
+
     /** Whether {@code path} tells this sender from all others, as that of a container's log does. */
-    boolean isNamedIn(String path) {
+    private boolean isNamedIn(String path) {
         String pod = labels.get(POD);
         String namespace = labels.getOrDefault(NAMESPACE, "");
         return pod != null
