@@ -82,7 +82,7 @@ final class ShipCommand implements Callable<Integer> {
             String topicId = reach(cluster, !once && positions != null && positions.hasBeenUsed());
             Shipper shipper = new Shipper(
                     sources,
-                    Shipping.destination(cluster),
+                    positions == null ? Shipping.destination(cluster) : Shipping.spreading(cluster, this::warn),
                     positions,
                     topicId,
                     Shipping.ownFiles(positions == null ? List.of() : positions.paths()),

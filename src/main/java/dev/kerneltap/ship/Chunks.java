@@ -4,6 +4,9 @@ package dev.kerneltap.ship;
 interface Chunks {
     int SIZE = 64 * 1024;
 
+    /** Tells of a log before anything of it is sent. */
+    default void expect(NewLog log) {}
+
     void send(String key, long generation, long offset, byte[] bytes) throws InterruptedException;
 
     /** Sends a log's first bytes. {@code identity} tells its file from the others of this machine. */

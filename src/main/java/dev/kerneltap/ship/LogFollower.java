@@ -48,6 +48,7 @@ final class LogFollower implements Closeable {
     private final boolean once;
     private final InstantSource clock;
     private final ReadFaults faults;
+    private final Arrivals arrivals;
 
     private final List<FollowedLog> logs = new ArrayList<>();
 
@@ -80,8 +81,13 @@ final class LogFollower implements Closeable {
         this.once = once;
         this.clock = clock;
         this.faults = faults;
+        this.arrivals = new Arrivals(clock.millis());
         positions.positions(topicId).forEach(saved -> logs.add(new FollowedLog(saved)));
         unplaced.addAll(logs);
+        // The run before may have stopped between finding a log and choosing its partition.
+        positions.positions(topicId).stream()
+                .filter(saved -> saved.offset() == 0)
+                .forEach(saved -> chunks.expect(new NewLog(saved.key(), 0, false)));
     }
 
     /**
@@ -90,6 +96,7 @@ final class LogFollower implements Closeable {
      * @param listed the absolute paths that were asked for and exist now
      */
     boolean round(Set<Path> listed) throws InterruptedException {
+        arrivals.saw(listed);
         behind.clear();
         for (FollowedLog log : logs) {
             if (listed.contains(log.origin()) || listed.contains(log.path())) {
@@ -280,7 +287,9 @@ final class LogFollower implements Closeable {
         LogText.open(file, stamp).close();
         FollowedLog log;
         if (predecessor == null) {
-            log = new FollowedLog(host + ":" + file, 0, file, true);
+            String key = host + ":" + file;
+            log = new FollowedLog(key, 0, file, true);
+            chunks.expect(new NewLog(key, stamp.size(), arrivals.hasJustBegun(file, stamp)));
         } else if (busy) {
             // Two processes are writing, one to each file, and their bytes must not mix under one key.
             log = new FollowedLog(ownKey(file), 0, file, false);

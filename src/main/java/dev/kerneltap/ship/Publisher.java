@@ -8,6 +8,7 @@ import dev.kerneltap.definition.Definition;
 import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.internals.io.LabelText;
 import dev.kerneltap.log.Chunk;
+import dev.kerneltap.ship.internals.PlacementTopic;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,6 +28,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
 
 /** Publishes in order, and waits for a broker that is down for as long as it takes. For one thread. */
 public final class Publisher implements Chunks, AutoCloseable {
@@ -39,16 +41,20 @@ public final class Publisher implements Chunks, AutoCloseable {
     private final byte[] labels;
     private final Consumer<String> warnings;
     private final Producer<byte[], byte[]> producer;
+    private final @Nullable Placement placement;
     private final Deque<Future<RecordMetadata>> unacknowledged = new ArrayDeque<>();
     private volatile boolean stalled;
     private volatile long logBytes;
 
     public Publisher(Destination destination, Consumer<String> warnings) {
-        this(destination, Map.of(), warnings);
+        this(destination, "", Map.of(), warnings);
     }
 
-    /** @param labels go with every chunk, so that a reader needs no record but the one in hand */
-    Publisher(Destination destination, Map<String, String> labels, Consumer<String> warnings) {
+    /**
+     * @param topicId the id of the logs topic
+     * @param labels go with every chunk, so that a reader needs no record but the one in hand
+     */
+    Publisher(Destination destination, String topicId, Map<String, String> labels, Consumer<String> warnings) {
         this.destination = destination;
         this.labels = LabelText.encode(labels);
         this.warnings = warnings;
@@ -63,6 +69,12 @@ public final class Publisher implements Chunks, AutoCloseable {
         } catch (KafkaException e) {
             throw destination.explain().apply(e);
         }
+        // A user's own partitioner has the last word.
+        PlacementTopic placements =
+                settings.containsKey(ProducerConfig.PARTITIONER_CLASS_CONFIG) ? null : destination.placements();
+        placement = placements == null
+                ? null
+                : new Placement(destination.logsTopic(), topicId, placements, producer, warnings);
     }
 
     public void publish(Definition definition) throws InterruptedException {
@@ -72,6 +84,13 @@ public final class Publisher implements Chunks, AutoCloseable {
 
     public void deleteDefinition(byte[] key) throws InterruptedException {
         send(new ProducerRecord<>(destination.definitionsTopic(), key, null));
+    }
+
+    @Override
+    public void expect(NewLog log) {
+        if (placement != null) {
+            placement.expect(log);
+        }
     }
 
     @Override
@@ -119,16 +138,38 @@ public final class Publisher implements Chunks, AutoCloseable {
     @Override
     public void close() {
         producer.close(Duration.ZERO);
+        if (placement != null) {
+            placement.close();
+        }
     }
 
-    private ProducerRecord<byte[], byte[]> chunk(String key, long generation, long offset, byte[] bytes) {
+    private ProducerRecord<byte[], byte[]> chunk(String key, long generation, long offset, byte[] bytes) throws InterruptedException {
         ProducerRecord<byte[], byte[]> record =
-                new ProducerRecord<>(destination.logsTopic(), key.getBytes(UTF_8), bytes);
+                new ProducerRecord<>(destination.logsTopic(), partition(key, bytes.length), key.getBytes(UTF_8), bytes);
         record.headers()
                 .add(Chunk.OFFSET, decimal(offset))
                 .add(Chunk.GENERATION, decimal(generation))
                 .add(Chunk.LABELS, labels);
         return record;
+    }
+
+    private @Nullable Integer partition(String key, int size) throws InterruptedException {
+        while (true) {
+            try {
+                return placement == null ? null : placement.partition(key, size);
+            } catch (RetriableException e) {
+                stall();
+            } catch (InterruptException e) {
+                throw interrupted(e);
+            } catch (KafkaException e) {
+                throw destination.explain().apply(e);
+            }
+        }
+    }
+
+    private static InterruptedException interrupted(InterruptException cause) {
+        Thread.interrupted();
+        return (InterruptedException) new InterruptedException().initCause(cause);
     }
 
     private void send(ProducerRecord<byte[], byte[]> record) throws InterruptedException {
@@ -143,8 +184,7 @@ public final class Publisher implements Chunks, AutoCloseable {
             }
             unacknowledged.add(sent);
         } catch (InterruptException e) {
-            Thread.interrupted();
-            throw (InterruptedException) new InterruptedException().initCause(e);
+            throw interrupted(e);
         } catch (KafkaException e) {
             throw destination.explain().apply(e);
         }

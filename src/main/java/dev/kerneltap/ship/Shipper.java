@@ -62,7 +62,7 @@ public final class Shipper implements AutoCloseable {
         Map<String, String> labels = new HashMap<>(sources.labels());
         labels.putIfAbsent("host", host);
         sources.passedOver().forEach(warnings);
-        this.publisher = new Publisher(destination, labels, warnings);
+        this.publisher = new Publisher(destination, topicId, labels, warnings);
         this.faults = new ReadFaults(sources.once(), warnings);
         this.definitions = new DefinitionWatcher(sources.traceFolders(), sources.once(), clock, faults::warn);
         this.follower = positions == null

@@ -67,6 +67,7 @@ record TopicLayout(
             Duration retention = topic == EventTopic.MATCHED || topic == EventTopic.RAW ? CALL_RETENTION : RETENTION;
             layouts.add(new TopicLayout(names.of(topic), required, topic.compacted() ? null : retention, false));
         }
+        layouts.add(new TopicLayout(names.placements(), List.of(TABLE), null, false));
         return layouts;
     }
 

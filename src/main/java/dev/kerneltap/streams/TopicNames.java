@@ -29,6 +29,11 @@ public record TopicNames(String prefix) {
         return prefix + "definitions";
     }
 
+    /** Where shippers record which partition of {@link #logs} each log is on. Its format is private. */
+    public String placements() {
+        return prefix + "placements";
+    }
+
     public String matched() {
         return of(EventTopic.MATCHED);
     }

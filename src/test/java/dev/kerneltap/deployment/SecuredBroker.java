@@ -23,6 +23,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import java.util.stream.Stream;
 import kafka.tools.StorageTool;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
@@ -74,8 +75,22 @@ final class SecuredBroker implements AutoCloseable {
         properties.load(new StringReader(settings));
         server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
         server.startup();
-        try (Admin admin = asSuperUser().connect()) {
-            admin.createAcls(acls).all().get();
+        create(acls);
+    }
+
+    void allow(String user, String topic, AclOperation... operations) {
+        ResourcePattern resource = new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL);
+        create(Stream.of(operations).map(operation -> acl(user, resource, operation)).toList());
+    }
+
+    private static AclBinding acl(String user, ResourcePattern resource, AclOperation operation) {
+        return new AclBinding(resource, new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW));
+    }
+
+    private void create(List<AclBinding> acls) {
+        Cluster cluster = asSuperUser();
+        try (Admin admin = cluster.connect()) {
+            cluster.await(admin.createAcls(acls).all());
             await().atMost(Kerneltap.PATIENCE)
                     .until(() -> admin.describeAcls(AclBindingFilter.ANY)
                             .values()
@@ -170,13 +185,7 @@ final class SecuredBroker implements AutoCloseable {
                     row.group(3),
                     row.group(4).isEmpty() ? PatternType.LITERAL : PatternType.PREFIXED);
             for (String operation : row.group(5).split(", ", -1)) {
-                acls.add(new AclBinding(
-                        resource,
-                        new AccessControlEntry(
-                                "User:" + row.group(1),
-                                "*",
-                                AclOperation.valueOf(constant(operation)),
-                                AclPermissionType.ALLOW)));
+                acls.add(acl(row.group(1), resource, AclOperation.valueOf(constant(operation))));
             }
         }
         return acls;

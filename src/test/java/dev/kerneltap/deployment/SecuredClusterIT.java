@@ -5,7 +5,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.kerneltap.testing.Endpoint;
 import dev.kerneltap.testing.Kerneltap;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.streams.Topics;
+import dev.kerneltap.testing.HashedLogs;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Map;
+import org.apache.kafka.common.acl.AclOperation;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -57,6 +64,34 @@ class SecuredClusterIT {
                 .hasLineCount(Sample.MATCHED_CALLS);
         assertThat(Kerneltap.run(scratch, "definitions", "list", reader).out()).contains("merge_state_h32_d128");
         assertThat(Kerneltap.run(scratch, "report", reader).out()).contains("merge_state_h32_d128");
+    }
+
+    /** Such a user may not search the logs topic either. */
+    @Test
+    void aShipperWithLessAccessWarnsOnlyIfItCannotPlaceLogsAndSendsThemAllTheSame() throws IOException {
+        Cluster cluster = new Cluster(
+                broker.asSuperUser().bootstrapServers(), new TopicNames("less."), Map.of("topic.partitions", "2"));
+        Topics.ensure(cluster, "less.logs", "less.definitions", "less.placements");
+        broker.allow("shipper", "less.logs", AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS);
+        broker.allow("shipper", "less.definitions", AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS);
+        assertThat(shipThreeLogs("hidden")).containsOnlyOnce("may not use the topic less.placements");
+
+        broker.allow("shipper", "less.placements", AclOperation.READ, AclOperation.DESCRIBE_CONFIGS);
+        assertThat(shipThreeLogs("read-only")).containsOnlyOnce("may not use the topic less.placements");
+
+        broker.allow("shipper", "less.placements", AclOperation.WRITE);
+        assertThat(shipThreeLogs("allowed")).isEmpty();
+    }
+
+    private static String shipThreeLogs(String folder) throws IOException {
+        Path logs = Files.createDirectory(scratch.resolve(folder));
+        for (Path log : HashedLogs.onPartitionZero(logs, 3, 2)) {
+            Files.writeString(log, "line\n".repeat(100));
+        }
+        Kerneltap ship = Kerneltap.run(
+                scratch, "ship", "--once", "--log-file", logs, "--topic-prefix=less.", broker.flags("shipper"));
+        assertThat(ship.out()).startsWith("sent 1500 new byte(s) of 3 log(s)");
+        return ship.err();
     }
 
     @ParameterizedTest

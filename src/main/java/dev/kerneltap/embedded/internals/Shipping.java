@@ -2,7 +2,13 @@ package dev.kerneltap.embedded.internals;
 
 import dev.kerneltap.connect.SinkState;
 import dev.kerneltap.ship.Destination;
+import dev.kerneltap.ship.internals.PlacementTopic;
 import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.TopicNames;
+import dev.kerneltap.streams.Topics;
+import dev.kerneltap.failure.Failure;
+import java.util.function.Consumer;
+import org.apache.kafka.common.errors.AuthorizationException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +23,22 @@ public final class Shipping {
     public static Destination destination(Cluster cluster) {
         return new Destination(
                 cluster.producer(), cluster.names().logs(), cluster.names().definitions(), cluster::explain);
+    }
+
+    /** A destination that spreads logs over the partitions, unless the topic for that is closed to this user. */
+    public static Destination spreading(Cluster cluster, Consumer<String> warnings) {
+        TopicNames names = cluster.names();
+        PlacementTopic placements = new PlacementTopic(names.placements(), cluster.consumer());
+        try {
+            Topics.ensure(cluster, placements.name());
+        } catch (Failure failure) {
+            if (!(failure.getCause() instanceof AuthorizationException)) {
+                throw failure;
+            }
+            warnings.accept(placements.warningOfNoAccess());
+            return destination(cluster);
+        }
+        return new Destination(cluster.producer(), names.logs(), names.definitions(), cluster::explain, placements);
     }
 
     /** Tells kerneltap's own files, which a folder or a glob of logs may hold: any sink's, and those in {@code own}. */

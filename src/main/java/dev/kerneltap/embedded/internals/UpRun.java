@@ -79,7 +79,7 @@ public final class UpRun {
                 Settlement settlement = new Settlement(cluster);
                 Shipper shipper = new Shipper(
                         sources,
-                        Shipping.destination(cluster),
+                        Shipping.spreading(cluster, operator::warn),
                         positions,
                         Topics.id(cluster, cluster.names().logs()),
                         Shipping.ownFiles(List.of(folder.root())),
