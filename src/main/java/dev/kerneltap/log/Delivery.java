@@ -148,7 +148,13 @@ public final class Delivery {
     }
 
     static Delivery shipped(
-            @Nullable String path, long offset, byte[] text, @Nullable String stream, boolean partial, Sender sender, String origin) {
+            @Nullable String path,
+            long offset,
+            byte[] text,
+            @Nullable String stream,
+            boolean partial,
+            Sender sender,
+            String origin) {
         String file = path == null ? "" : path;
         int length = text.length > 0 && text[text.length - 1] == '\n' ? text.length - 1 : text.length;
         boolean stderr = "stderr".equals(stream);

@@ -211,7 +211,13 @@ final class Envelope {
 
     /** Docker's own record has {@code log}, {@code stream}, {@code time} and at most {@code attrs}. */
     boolean isDockerRecord() {
-        return textIsLog && stream != null && path == null && offset < 0 && !partial && fields <= 4 && senderFields.isEmpty();
+        return textIsLog
+                && stream != null
+                && path == null
+                && offset < 0
+                && !partial
+                && fields <= 4
+                && senderFields.isEmpty();
     }
 
     /** Whether a server's own JSON logger wrote it. Its other fields are then part of the line. */

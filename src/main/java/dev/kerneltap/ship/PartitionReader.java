@@ -40,11 +40,13 @@ final class PartitionReader implements AutoCloseable {
     }
 
     long start(TopicPartition partition) {
-        return Objects.requireNonNull(consumer().beginningOffsets(List.of(partition), PATIENCE).get(partition));
+        return Objects.requireNonNull(
+                consumer().beginningOffsets(List.of(partition), PATIENCE).get(partition));
     }
 
     long end(TopicPartition partition) {
-        return Objects.requireNonNull(consumer().endOffsets(List.of(partition), PATIENCE).get(partition));
+        return Objects.requireNonNull(
+                consumer().endOffsets(List.of(partition), PATIENCE).get(partition));
     }
 
     /** Gives {@code records} each key and value from {@code from} on, and returns the offset after them. */
@@ -78,7 +80,7 @@ final class PartitionReader implements AutoCloseable {
     @Override
     public void close() {
         if (opened != null) {
- opened.close(CloseOptions.timeout(Duration.ZERO));
-}
+            opened.close(CloseOptions.timeout(Duration.ZERO));
+        }
     }
 }

@@ -105,7 +105,8 @@ final class Placement implements AutoCloseable {
     }
 
     private void place(int partitions) throws InterruptedException {
-        List<String> hosts = unplaced.stream().map(log -> host(log.key())).distinct().toList();
+        List<String> hosts =
+                unplaced.stream().map(log -> host(log.key())).distinct().toList();
         hosts.forEach(this::readClaims);
         unplaced.sort(Comparator.comparing((NewLog log) -> !claimed.containsKey(log.key()))
                 .thenComparing(NewLog::size, Comparator.reverseOrder()));
@@ -190,8 +191,9 @@ final class Placement implements AutoCloseable {
     private void take(String name, String claim) {
         String[] fields = claim.split(" ", -1);
         if (!name.contains("#") || fields.length != 3 || !fields[0].equals(VERSION) || !fields[2].matches("\\d{1,9}")) {
-            throw Failure.of("the topic " + topic.name() + " has a record for this host that this kerneltap cannot read;"
-                    + " if a newer one wrote it, use that");
+            throw Failure.of(
+                    "the topic " + topic.name() + " has a record for this host that this kerneltap cannot read;"
+                            + " if a newer one wrote it, use that");
         }
         if (fields[1].equals(topicId)) {
             claimed.putIfAbsent(name.substring(0, name.lastIndexOf('#')), Integer.parseInt(fields[2]));
@@ -206,7 +208,8 @@ final class Placement implements AutoCloseable {
     }
 
     private TopicPartition claimsOf(String host) {
-        return new TopicPartition(topic.name(), hashed(host, producer.partitionsFor(topic.name()).size()));
+        return new TopicPartition(
+                topic.name(), hashed(host, producer.partitionsFor(topic.name()).size()));
     }
 
     /** A position file can hold keys from when the machine had another name. */

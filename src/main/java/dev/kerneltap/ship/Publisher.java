@@ -143,7 +143,8 @@ public final class Publisher implements Chunks, AutoCloseable {
         }
     }
 
-    private ProducerRecord<byte[], byte[]> chunk(String key, long generation, long offset, byte[] bytes) throws InterruptedException {
+    private ProducerRecord<byte[], byte[]> chunk(String key, long generation, long offset, byte[] bytes)
+            throws InterruptedException {
         ProducerRecord<byte[], byte[]> record =
                 new ProducerRecord<>(destination.logsTopic(), partition(key, bytes.length), key.getBytes(UTF_8), bytes);
         record.headers()

@@ -18,12 +18,16 @@ import picocli.CommandLine.Parameters;
 public final class Bench implements Callable<Integer> {
     enum Part {
         CONVERT,
+        FOLDER,
+        DISTINCT,
+        MEMORY,
         CHUNKS,
         THREADS,
         PARTITIONS,
         SHAPES,
         LINES,
         JSON,
+        FILEBEAT,
         UP,
         IDLE,
         SCALING
@@ -70,13 +74,17 @@ public final class Bench implements Callable<Integer> {
                     Runtime.getRuntime().availableProcessors(), Runtime.version(), runs);
             for (Part part : parts) {
                 switch (part) {
-                    case CONVERT -> new FileBench(setup).run();
+                    case CONVERT -> new FileBench(setup).plain(false);
+                    case FOLDER -> new FileBench(setup).plain(true);
+                    case DISTINCT -> new FileBench(setup).distinct();
+                    case MEMORY -> new FileBench(setup).memory();
                     case CHUNKS -> new StreamBench(setup).chunks();
                     case THREADS -> new StreamBench(setup).threads();
                     case PARTITIONS -> new CpuBench(setup).partitions();
                     case SHAPES -> new CpuBench(setup).newShapes();
                     case LINES -> new StreamBench(setup).lines(Drain.Form.BARE);
                     case JSON -> new StreamBench(setup).lines(Drain.Form.FLUENT_BIT);
+                    case FILEBEAT -> new StreamBench(setup).lines(Drain.Form.FILEBEAT);
                     case UP -> new UpBench(setup).run();
                     case IDLE -> new UpBench(setup).idle();
                     case SCALING -> new ScalingBench(setup).run();

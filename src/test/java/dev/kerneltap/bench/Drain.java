@@ -56,7 +56,8 @@ import org.apache.kafka.streams.Topology;
 final class Drain implements AutoCloseable {
     enum Form {
         BARE,
-        FLUENT_BIT
+        FLUENT_BIT,
+        FILEBEAT
     }
 
     /** Fails unless the application's output is right. */
@@ -117,7 +118,11 @@ final class Drain implements AutoCloseable {
                     String path = "/var/log/flashinfer/sglang-" + stream + "/fi_7.log";
                     offset = start;
                     for (String line : lines.subList(from, Math.min(lines.size(), from + LINES_IN_TURN))) {
-                        String value = form == Form.BARE ? line : fluentBit(path, offset, line);
+                        String value = switch (form) {
+                            case BARE -> line;
+                            case FLUENT_BIT -> fluentBit(path, offset, line);
+                            case FILEBEAT -> filebeat(path, offset, line);
+                        };
                         var unused = producer.send(
                                 new ProducerRecord<>(names.logs(), path.getBytes(UTF_8), value.getBytes(UTF_8)));
                         offset += line.length() + 1;
@@ -129,8 +134,19 @@ final class Drain implements AutoCloseable {
     }
 
     static String fluentBit(String path, long offset, String line) {
-        return "{\"@timestamp\":1777669980.123456,\"path\":\"" + path + "\",\"offset\":" + offset + ",\"log\":\""
-                + new String(JsonStringEncoder.getInstance().quoteAsString(line)) + "\"}";
+        return "{\"@timestamp\":1777669980." + offset % 1_000_000 + ",\"path\":\"" + path + "\",\"offset\":" + offset
+                + ",\"log\":\"" + new String(JsonStringEncoder.getInstance().quoteAsString(line)) + "\"}";
+    }
+
+    /** With nested fields, of which most say nothing of the line. */
+    private static String filebeat(String path, long offset, String line) {
+        return "{\"@timestamp\":\"2026-05-01T21:13:00." + (100 + offset % 900)
+                + "Z\",\"@metadata\":{\"beat\":\"filebeat\","
+                + "\"type\":\"_doc\",\"version\":\"9.1.0\"},\"log\":{\"offset\":" + offset + ",\"file\":{\"path\":\""
+                + path + "\"}},\"message\":\""
+                + new String(JsonStringEncoder.getInstance().quoteAsString(line))
+                + "\",\"input\":{\"type\":\"filestream\"},\"ecs\":{\"version\":\"8.0.0\"},\"host\":{\"name\":\"node-1\"},"
+                + "\"agent\":{\"name\":\"node-1\",\"type\":\"filebeat\",\"version\":\"9.1.0\"}}";
     }
 
     /** The seconds that the topology takes in this process. It must give exactly these workloads. */

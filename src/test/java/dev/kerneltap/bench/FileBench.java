@@ -3,20 +3,28 @@ package dev.kerneltap.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.testing.CallCounts;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** {@code convert} on the log, on the log ten times over, and on a log in which no two calls are alike. */
+/** {@code convert} on the log, on ten copies of it, on a log in which no two calls are alike, and on thousands of such. */
 final class FileBench {
+    private static final String CALL = "FlashInfer API Call: ";
+    private static final Pattern UUID = Pattern.compile("\"uuid\": \"[^\"]*");
     private static final Pattern FIRST_SIZE = Pattern.compile("^( +shape=\\()(\\d+)");
+
+    private static final int COPIES = 10;
+    private static final int MANY_LOGS = 3_000;
+    private static final int CALLS_OF_A_SHORT_LOG = 400;
 
     private final Setup setup;
 
@@ -48,35 +56,77 @@ final class FileBench {
         }
     }
 
-    void run() throws IOException, InterruptedException {
-        Path tenfold = tenfold();
-        Path distinct = distinct();
+    /** With {@code copies}, also a folder of them, which must give the very bytes that one file of them all gives. */
+    void plain(boolean copies) throws IOException, InterruptedException {
         CallCounts right = setup.scored();
-        CallCounts rightDistinct = withNoShortcuts(distinct);
+        assertThat(withNoShortcuts(setup.log())).isEqualTo(right);
+        Path folder = setup.emptied("logs");
+        String inOneFile = copies ? copyInto(folder, right) : "";
         Side original = new Side();
-        Side plain = new Side();
-        Side longer = new Side();
-        Side originalDistinct = new Side();
-        Side allDistinct = new Side();
+        Side one = new Side();
+        Side many = new Side();
         for (int run = 0; run < setup.runs(); run++) {
             original.add(setup.original(setup.log()));
-            plain.add(setup.convert(setup.log(), setup.traces()));
+            one.add(setup.convert(setup.log(), setup.traces()));
             assertThat(setup.written()).isEqualTo(right);
-            longer.add(setup.convert(tenfold, setup.traces()));
-            assertThat(setup.written()).isEqualTo(right.times(10));
-            originalDistinct.add(setup.original(distinct));
-            allDistinct.add(setup.convert(distinct, setup.traces()));
-            assertThat(setup.written()).isEqualTo(rightDistinct);
+            if (copies) {
+                many.add(setup.convert(folder, setup.traces()));
+                assertThat(checksums()).isEqualTo(inOneFile);
+            }
         }
-        assertThat(allDistinct.calls).isEqualTo(plain.calls);
-
         original.print("baseline", original);
-        plain.print("convert", original);
-        longer.print("convert, ten times over", original);
-        originalDistinct.print("baseline, all distinct", originalDistinct);
-        allDistinct.print("convert, all distinct", originalDistinct);
-        System.out.printf("The distinct log has %s, and %,d of its calls match.%n", rightDistinct, allDistinct.matched);
-        Files.delete(tenfold);
+        one.print("convert", original);
+        if (copies) {
+            many.print("convert, ten in a folder", original);
+        }
+        System.out.printf("The log has %s.%n", right);
+    }
+
+    void distinct() throws IOException, InterruptedException {
+        Path log = setup.scratch().resolve("distinct.log");
+        try (Stream<String> lines = Files.lines(setup.log())) {
+            writeDistinct(lines, log, 0);
+        }
+        CallCounts right = withNoShortcuts(log);
+        Side original = new Side();
+        Side converted = new Side();
+        for (int run = 0; run < setup.runs(); run++) {
+            original.add(setup.original(log));
+            converted.add(setup.convert(log, setup.traces()));
+            assertThat(setup.written()).isEqualTo(right);
+        }
+        assertThat(converted.calls).isEqualTo(setup.scored().calls());
+
+        original.print("baseline, all distinct", original);
+        converted.print("convert, all distinct", original);
+        System.out.printf("The distinct log has %s, and %,d of its calls match.%n", right, converted.matched);
+    }
+
+    /** The last log repeats the first, whose workloads must still be known: every line has a uuid of its own. */
+    void memory() throws IOException, InterruptedException {
+        List<String> head;
+        try (Stream<String> lines = Files.lines(setup.log())) {
+            int[] calls = {0};
+            head = lines.takeWhile(line -> !line.contains(CALL) || ++calls[0] <= CALLS_OF_A_SHORT_LOG)
+                    .toList();
+        }
+        Path folder = setup.emptied("logs");
+        for (int log = 0; log < MANY_LOGS; log++) {
+            long earlierCalls = (long) (log % (MANY_LOGS - 1)) * CALLS_OF_A_SHORT_LOG;
+            writeDistinct(head.stream(), folder.resolve("fi_%04d.log".formatted(log)), earlierCalls);
+        }
+        Timed every = setup.convert(folder, setup.traces());
+        Set<String> uuids = new HashSet<>();
+        CallCounts.eachLine(
+                setup.scratch().resolve("output"),
+                line -> uuids.add(
+                        UUID.matcher(line).results().findFirst().orElseThrow().group()));
+        assertThat(every.calls())
+                .isEqualTo((long) MANY_LOGS * CALLS_OF_A_SHORT_LOG)
+                .isEqualTo(uuids.size());
+        Timed once = setup.convert(folder, setup.traces(), "--dedupe");
+        System.out.printf("%,d logs: %.1f s, %.0f MiB%n", MANY_LOGS, every.seconds(), every.mebibytes());
+        System.out.printf("with --dedupe: %.1f s, %.0f MiB; %s", once.seconds(), once.mebibytes(), once.output());
     }
 
     /** A prefix on every line has the parser read them one by one. */
@@ -91,26 +141,39 @@ final class FileBench {
         return setup.written();
     }
 
-    private Path tenfold() throws IOException {
-        Path file = setup.scratch().resolve("tenfold.log");
-        try (OutputStream out = Files.newOutputStream(file)) {
-            for (int copy = 0; copy < 10; copy++) {
-                Files.copy(setup.log(), out);
+    /** Returns the checksums of what one file of all the copies gives. */
+    private String copyInto(Path folder, CallCounts ofOne) throws IOException, InterruptedException {
+        Path joined = setup.scratch().resolve("joined.log");
+        try (OutputStream out = Files.newOutputStream(joined)) {
+            for (int copy = 0; copy < COPIES; copy++) {
+                Files.copy(Files.copy(setup.log(), folder.resolve("fi_" + copy + ".log")), out);
             }
         }
-        return file;
+        setup.convert(joined, setup.traces());
+        Files.delete(joined);
+        assertThat(setup.written()).isEqualTo(ofOne.times(COPIES));
+        return checksums();
+    }
+
+    private String checksums() throws IOException, InterruptedException {
+        return Timed.run(
+                        setup.scratch(),
+                        "sh",
+                        "-c",
+                        "cksum \"$0\"/*",
+                        setup.scratch().resolve("output"))
+                .output();
     }
 
     /** Each call gets a batch size of its own, in every tensor that starts with the size that its first one does. */
-    private Path distinct() throws IOException {
-        Path file = setup.scratch().resolve("distinct.log");
-        try (BufferedReader in = Files.newBufferedReader(setup.log());
-                Writer out = Files.newBufferedWriter(file)) {
-            long call = 100_000;
+    private static void writeDistinct(Stream<String> lines, Path file, long earlierCalls) throws IOException {
+        try (Writer out = Files.newBufferedWriter(file)) {
+            long call = 100_000 + earlierCalls;
             String batch = null;
-            for (String line; (line = in.readLine()) != null; ) {
+            for (Iterator<String> rest = lines.iterator(); rest.hasNext(); ) {
+                String line = rest.next();
                 Matcher size = FIRST_SIZE.matcher(line);
-                if (line.contains("FlashInfer API Call: ")) {
+                if (line.contains(CALL)) {
                     call++;
                     batch = null;
                 } else if (size.find() && (batch == null || batch.equals(size.group(2)))) {
@@ -120,6 +183,5 @@ final class FileBench {
                 out.append(line).append('\n');
             }
         }
-        return file;
     }
 }

@@ -21,9 +21,9 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
-import java.util.stream.Stream;
 import kafka.tools.StorageTool;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
@@ -80,11 +80,14 @@ final class SecuredBroker implements AutoCloseable {
 
     void allow(String user, String topic, AclOperation... operations) {
         ResourcePattern resource = new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL);
-        create(Stream.of(operations).map(operation -> acl(user, resource, operation)).toList());
+        create(Stream.of(operations)
+                .map(operation -> acl(user, resource, operation))
+                .toList());
     }
 
     private static AclBinding acl(String user, ResourcePattern resource, AclOperation operation) {
-        return new AclBinding(resource, new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW));
+        return new AclBinding(
+                resource, new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW));
     }
 
     private void create(List<AclBinding> acls) {

@@ -11,7 +11,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class EnvelopeLayoutTest {
     private static final List<String> STRINGS = List.of(
-            "", "  shape=(7, 9)", "stdout", "P", "a\\n", "\\\"\\\\\\/\\t", "\\u003c", "é", "\\", "\\x", "\"", "\t", "\",\"path\":\"b");
+            "",
+            "  shape=(7, 9)",
+            "stdout",
+            "P",
+            "a\\n",
+            "\\\"\\\\\\/\\t",
+            "\\u003c",
+            "é",
+            "\\",
+            "\\x",
+            "\"",
+            "\t",
+            "\",\"path\":\"b");
     private static final List<String> NUMBERS =
             List.of("0", "12", "007", "1.5", "1.", "-4", "1e3", "9".repeat(18), "9".repeat(20), "", "null", "\"7\"");
 
@@ -37,14 +49,17 @@ class EnvelopeLayoutTest {
             for (int i = 0; i < kinds.length(); i++) {
                 List<String> values = kinds.charAt(i) == 'S' ? STRINGS : NUMBERS;
                 String value = values.get(random.nextInt(2 * kinds.length()) > 0 ? 1 : random.nextInt(values.size()));
-                record.append(kinds.charAt(i) == 'S' ? '"' + value + '"' : value).append(around[i + 1]);
+                record.append(kinds.charAt(i) == 'S' ? '"' + value + '"' : value)
+                        .append(around[i + 1]);
             }
             byte[] bytes = record.append(" x").toString().getBytes(UTF_8);
             int end = bytes.length - (random.nextInt(10) > 0 ? 2 : random.nextInt(20));
             Envelope parsed = Envelope.parseJson(bytes, 6, end);
             envelopes += parsed == null ? 0 : 1;
 
-            assertThat(contents(Envelope.parse(bytes, 6, end))).as(record.toString()).isEqualTo(contents(parsed));
+            assertThat(contents(Envelope.parse(bytes, 6, end)))
+                    .as(record.toString())
+                    .isEqualTo(contents(parsed));
         }
         assertThat(envelopes).isBetween(1_000, 2_900);
     }

@@ -190,7 +190,9 @@ class PlacementIT {
 
     private List<Integer> partitionsOf(List<Path> files) {
         look();
-        return files.stream().flatMap(file -> seen.get(HashedLogs.key(file)).stream()).toList();
+        return files.stream()
+                .flatMap(file -> seen.get(HashedLogs.key(file)).stream())
+                .toList();
     }
 
     private void look() {
@@ -198,7 +200,8 @@ class PlacementIT {
             reader.read(
                     partition,
                     reader.start(partition),
-                    (key, value) -> seen.computeIfAbsent(key, absent -> new TreeSet<>()).add(partition.partition()));
+                    (key, value) ->
+                            seen.computeIfAbsent(key, absent -> new TreeSet<>()).add(partition.partition()));
         }
     }
 

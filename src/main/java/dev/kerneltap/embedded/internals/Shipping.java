@@ -1,20 +1,20 @@
 package dev.kerneltap.embedded.internals;
 
 import dev.kerneltap.connect.SinkState;
+import dev.kerneltap.failure.Failure;
 import dev.kerneltap.ship.Destination;
 import dev.kerneltap.ship.internals.PlacementTopic;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
-import dev.kerneltap.failure.Failure;
-import java.util.function.Consumer;
-import org.apache.kafka.common.errors.AuthorizationException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.kafka.common.errors.AuthorizationException;
 
 /** What the commands that publish have in common. */
 public final class Shipping {
