@@ -95,7 +95,7 @@ class LedgerBoundsTest {
         send("a", block("rmsnorm", 3, 4096));
         rig.settle();
 
-        assertThat(rig.rows()).hasSize(4 * 4 + 2);
+        assertThat(rig.rows()).hasSize(6 * 4 + 2);
         assertThat(rig.callsByFile()).containsOnly(entry("norm", 40L), entry("wide", 1L));
         assertThat(rig.warnings).singleElement().asString().contains("rmsnorm", "more than 1%", "--ledger-cap");
     }
@@ -166,7 +166,7 @@ class LedgerBoundsTest {
     void onlyRawCallsOfEverMoreApisAreTurnedAway() {
         defineNorm();
         StringBuilder calls = new StringBuilder();
-        for (int api = 0; api < 50_010; api++) {
+        for (int api = 0; api < 70_010; api++) {
             calls.append(block("f" + api, 1, 1));
         }
         send("a", calls.toString());
@@ -174,7 +174,7 @@ class LedgerBoundsTest {
         rig.settle();
 
         assertThat(rig.totals().capped()).isEqualTo(10);
-        assertThat(rig.callsByFile()).hasSize(50_001).containsEntry("norm", 1L);
+        assertThat(rig.callsByFile()).hasSize(70_001).containsEntry("norm", 1L);
         assertThat(rig.warnings).anyMatch(warning -> warning.contains("more APIs than the ledger keeps"));
     }
 
@@ -263,7 +263,7 @@ class LedgerBoundsTest {
                                 .sum()
                         + rig.totals().expired())
                 .isEqualTo(ran.size());
-        assertThat(rig.rows()).hasSizeLessThanOrEqualTo(2 * (5 * cap + 3));
+        assertThat(rig.rows()).hasSizeLessThanOrEqualTo(2 * (7 * cap + 3));
         if (!expires) {
             assertThat(rig.roundedOnUnique().stream().mapToLong(Long::longValue).sum())
                     .isEqualTo(rig.totals().rounded())

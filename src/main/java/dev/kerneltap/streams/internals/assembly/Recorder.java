@@ -52,8 +52,9 @@ final class Recorder {
                 outputs.event(
                         template.topic(), source.key(), settings.encoder().callEvent(template, source.origin(site)));
             }
-            settings.metrics().calls(account.outcome(), 1);
+            account.counter(settings.metrics()).increment();
         }
+        account.shrink();
         takeBack(earlier);
         return finding;
     }

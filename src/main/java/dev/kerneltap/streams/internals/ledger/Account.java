@@ -5,21 +5,27 @@ import dev.kerneltap.call.Signature;
 import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.event.CallTemplate;
 import dev.kerneltap.event.EventEncoder;
+import dev.kerneltap.streams.internals.stage.Counters;
 import dev.kerneltap.workload.Matcher;
 import dev.kerneltap.workload.Outcome;
 import dev.kerneltap.workload.Reason;
 import dev.kerneltap.workload.WorkloadLine;
+import io.micrometer.core.instrument.Counter;
 import org.jspecify.annotations.Nullable;
 
-/** A signature on the heap: what one matcher made of it, and the row that counted its latest call. */
+/**
+ * A signature on the heap: what one matcher made of it, and the row that counted its latest call. Between uses it keeps
+ * only what a repeat needs, since most new shapes never run again and every collection would copy the rest.
+ */
 public final class Account {
     final Signature signature;
     final String id;
     final Matcher matcher;
-    private final Outcome outcome;
     private @Nullable Call call;
+    private @Nullable Outcome outcome;
     private @Nullable WorkloadLine line;
     private @Nullable CallTemplate template;
+    private @Nullable Counter counter;
 
     @Nullable
     LedgerRow row;
@@ -27,12 +33,10 @@ public final class Account {
     /** The calls that it has put in that row as rounded, and may take along to a row of its own. */
     long lent;
 
-    Account(Signature signature, String id, Matcher matcher) {
+    Account(Signature signature, Matcher matcher) {
         this.signature = signature;
-        this.id = id;
+        this.id = signature.id();
         this.matcher = matcher;
-        call = signature.call();
-        outcome = matcher.match(call);
     }
 
     /** The id of the row that counted its latest call, or null if the ledger had no place for it. */
@@ -45,53 +49,71 @@ public final class Account {
         return row != null && row.rounds(id);
     }
 
-    public Outcome outcome() {
-        return outcome;
-    }
-
     public String workloadKey() {
         return line().key();
     }
 
     public CallTemplate template(EventEncoder encoder) {
         if (template == null) {
-            template = encoder.template(id, signature.api(), outcome, line().uuid());
+            template = encoder.template(id, signature.api(), outcome(), line().uuid());
         }
         return template;
     }
 
-    Call call() {
-        return call != null ? call : signature.call();
+    /** The series that counts its calls. */
+    public Counter counter(Counters metrics) {
+        if (counter == null) {
+            counter = metrics.callsLike(outcome());
+        }
+        return counter;
     }
 
-    /** Lets the decoded call go, which is most of its memory and is seldom needed after the first count. */
-    void shrink() {
+    /** Lets go of all that can be worked out again and that a repeat does not need. */
+    public void shrink() {
         call = null;
+        outcome = null;
+        line = null;
+    }
+
+    Call call() {
+        if (call == null) {
+            call = signature.call();
+        }
+        return call;
+    }
+
+    Outcome outcome() {
+        if (outcome == null) {
+            outcome = matcher.match(call());
+        }
+        return outcome;
     }
 
     /** Equal for the calls that count for the same definition in the same way, and for all raw ones. */
     String filing() {
-        return outcome.kind().name() + ":" + outcome.definitionKey();
+        return outcome().kind().name() + ":" + outcome().definitionKey();
     }
 
     String outcomeDigest() {
-        Fingerprint digest =
-                new Fingerprint().add(workloadKey()).add(outcome.kind().name()).add("" + outcome.definitionKey());
-        for (Reason reason : outcome.reasons()) {
+        Fingerprint digest = new Fingerprint()
+                .add(workloadKey())
+                .add(outcome().kind().name())
+                .add("" + outcome().definitionKey());
+        for (Reason reason : outcome().reasons()) {
             digest.add(reason.kind().name()).add("" + reason.definition()).add("" + reason.input());
             digest.add("" + reason.axis()).add("" + reason.expected()).add("" + reason.found());
         }
         return digest.hex();
     }
 
-    /** An estimate of the memory that it takes. */
+    /** An estimate of the memory that it takes once it has shrunk. */
     int weight() {
-        return 1536 + 6 * signature.size();
+        return 640 + 3 * signature.size();
     }
 
     private WorkloadLine line() {
         if (line == null) {
-            line = WorkloadLine.of(outcome.workload());
+            line = WorkloadLine.of(outcome().workload());
         }
         return line;
     }

@@ -22,7 +22,7 @@ final class Accounts {
         if (known != null && known.matcher == matcher) {
             return known;
         }
-        Account account = new Account(signature, known != null ? known.id : signature.id(), matcher);
+        Account account = new Account(signature, matcher);
         if (known == null) {
             bytes += account.weight();
             for (Iterator<Account> oldest = recent.values().iterator(); bytes > maxBytes && oldest.hasNext(); ) {
@@ -32,10 +32,5 @@ final class Accounts {
         }
         recent.put(signature, account);
         return account;
-    }
-
-    /** The account of a stored call, which must not push the running ones out of memory. */
-    Account consult(Signature signature, String id, Matcher matcher) {
-        return recent.containsKey(signature) ? open(signature, matcher) : new Account(signature, id, matcher);
     }
 }

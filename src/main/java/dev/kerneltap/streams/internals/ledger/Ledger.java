@@ -62,7 +62,7 @@ public final class Ledger {
         this.rows = new OpenRows(store, settings.caches().ledgerBytes());
         this.places =
                 new Places(store, rows, settings.cap(), this::refresh, api -> warnOfCrowding(api, settings, outputs));
-        this.accounts = new Accounts(settings.caches().ledgerBytes());
+        this.accounts = new Accounts(settings.caches().ledgerBytes() / 2);
         this.matcher = matcher;
         this.digest = matcher.digest();
         this.outputs = outputs;
@@ -92,7 +92,8 @@ public final class Ledger {
     }
 
     /**
-     * Counts one call. A new row is published at once, and a repeat only adds to its row.
+     * Counts one call. A new row is published at once, and a repeat only adds to its row. The caller shrinks the
+     * account when it has done with it.
      *
      * @param provisional whether it may be taken back, so that it must stay in the row that counts it
      */
@@ -112,7 +113,6 @@ public final class Ledger {
                 promote(account, row, time);
             }
         }
-        account.shrink();
         while (unpublished.size() > maxUnpublished) {
             publishOldest();
         }
@@ -131,7 +131,7 @@ public final class Ledger {
 
     /** Takes back one call that {@link #add} counted in the row {@code rowId}. */
     public void subtract(Signature signature, String rowId) {
-        Account account = accounts.open(signature, matcher);
+        Account account = new Account(signature, matcher);
         LedgerRow row = rows.open(rowId, null);
         boolean rounded = row != null && row.rounds(account.id);
         // Otherwise the call has expired with its row, and its workload keeps it.
@@ -141,7 +141,7 @@ public final class Ledger {
     }
 
     public String workloadKey(Signature signature) {
-        return accounts.open(signature, matcher).workloadKey();
+        return new Account(signature, matcher).workloadKey();
     }
 
     private void count(LedgerRow row, long calls, boolean rounded, long time, Account caller) {
@@ -222,7 +222,6 @@ public final class Ledger {
             LedgerRow row = rows.current(stored);
             Account owner = owner(row);
             describe(row, owner);
-            owner.shrink();
         });
     }
 
@@ -252,9 +251,9 @@ public final class Ledger {
         }
     }
 
-    /** The account of the row's own call. */
+    /** An account for the row's own call, apart from those of the calls that are running. */
     private Account owner(LedgerRow row) {
-        return accounts.consult(store.signature(row), row.isShared() ? row.ownId : row.id, matcher);
+        return new Account(store.signature(row), matcher);
     }
 
     private void settle(LedgerRow row, Account owner) {
@@ -280,7 +279,6 @@ public final class Ledger {
         if (news) {
             describe(row, owner);
         }
-        owner.shrink();
         rows.changed(row);
     }
 

@@ -98,9 +98,9 @@ final class Places {
     /** How many times the cap an API may have in rows and still open one with this tolerance. */
     private static double caps(Tolerance tolerance) {
         return switch (tolerance) {
-            case PERCENT -> 3;
-            case TENTH -> 3.5;
-            case DOUBLE -> 4;
+            case PERCENT -> 5;
+            case TENTH -> 5.5;
+            case DOUBLE -> 6;
         };
     }
 

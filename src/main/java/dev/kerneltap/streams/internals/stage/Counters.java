@@ -67,13 +67,17 @@ public abstract class Counters {
         lines.increment((double) count);
     }
 
-    /** Counts calls under their first reason alone, so that the series add up to the number of calls. */
     public void calls(Outcome outcome, long count) {
+        callsLike(outcome).increment((double) count);
+    }
+
+    /** Calls count under their first reason alone, so that the series add up to the number of calls. */
+    public Counter callsLike(Outcome outcome) {
         Counter counter = outcome.reasons().isEmpty()
                 ? callsWithNoReason.get(outcome.kind())
                 : requireNonNull(calls.get(outcome.kind()))
                         .get(outcome.reasons().get(0).kind());
-        requireNonNull(counter).increment((double) count);
+        return requireNonNull(counter);
     }
 
     public void rejected(Damage damage) {
