@@ -117,6 +117,11 @@ final class BlockFinder {
         return process.lacksDevice();
     }
 
+    /** The time in the last header, or {@link Syntax#NO_TIME}. */
+    long loggedAt() {
+        return loggedAt;
+    }
+
     Block block() {
         return block;
     }
@@ -135,7 +140,7 @@ final class BlockFinder {
 
     /** Takes a whole block while it {@link #awaitsHeader}. */
     void repeat(Repeats.Entry earlier, long line) {
-        Site site = new Site(calls.nextOrdinal(), name, line, earlier.loggedAt());
+        Site site = new Site(calls.nextOrdinal(), name, line, Syntax.orNull(earlier.loggedAt()));
         calls.complete(earlier.form().role, earlier.call(), earlier.form().self, site, false);
     }
 

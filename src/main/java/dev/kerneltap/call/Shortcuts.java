@@ -79,10 +79,8 @@ final class Shortcuts {
     }
 
     private void afterHeader(BlockFinder finder, Ahead ahead) {
-        // A header that starts with its time has no prefix.
-        long loggedAt = ahead.feed() == offeredFeed && ahead.lines() == offeredLine
-                ? Syntax.time(ahead.line(0, offered, ahead.position()))
-                : Syntax.NO_TIME;
+        // A prefix that starts as the header's time does would have named a writer.
+        boolean verbatim = ahead.feed() == offeredFeed && ahead.lines() == offeredLine && ahead.bytes()[offered] == '[';
         Forms.Form form = repeats.forms().take(finder, ahead, call);
         if (form == null) {
             beginDraft(null, finder, ahead);
@@ -95,9 +93,9 @@ final class Shortcuts {
             return;
         }
         finder.passRule();
-        if (loggedAt != Syntax.NO_TIME) {
+        if (verbatim) {
             byte[] text = Arrays.copyOfRange(ahead.bytes(), offered, ahead.position());
-            repeats.add(new Repeats.Entry(text, (int) (ahead.lines() - offeredLine + 1), loggedAt, form, bytes), ahead);
+            repeats.add(new Repeats.Entry(text, (int) (ahead.lines() - offeredLine + 1), finder.loggedAt(), form, bytes), ahead);
         }
     }
 

@@ -48,16 +48,30 @@ public final class Signature implements Comparable<Signature> {
 
     /** The extents of its tensors and its arguments that are whole numbers, in order, and then those of its plan. */
     public long[] sizes() {
-        return SizeWalk.sizes(call, plan);
+        return SizeWalk.sizes(call, plan, false);
+    }
+
+    /** Those of the {@link #sizes} that are a tensor's. */
+    public long[] extents() {
+        return SizeWalk.sizes(call, plan, true);
     }
 
     /** The same call with other {@link #sizes}, which must be as many and not negative. */
     public Signature withSizes(long[] sizes) {
+        return with(sizes, false);
+    }
+
+    /** The same call with other {@link #extents}, which must be as many and not negative. */
+    public Signature withExtents(long[] extents) {
+        return with(extents, true);
+    }
+
+    private Signature with(long[] sizes, boolean extentsOnly) {
         StateWriter out = new StateWriter();
-        int used = SizeWalk.replace(call, sizes, 0, out);
+        int used = SizeWalk.replace(call, sizes, 0, extentsOnly, out);
         byte[] resized = out.toBytes();
         out.clear();
-        SizeWalk.replace(plan, sizes, used, out);
+        SizeWalk.replace(plan, sizes, used, extentsOnly, out);
         return new Signature(resized, plan.length == 0 ? null : out.toBytes(), truncated);
     }
 

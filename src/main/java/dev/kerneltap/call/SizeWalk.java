@@ -14,6 +14,7 @@ final class SizeWalk {
     private static final int MAX_DIGITS = 18;
 
     private final byte[] bytes;
+    private final boolean extentsOnly;
     private int position;
     private boolean inTensor;
 
@@ -22,18 +23,19 @@ final class SizeWalk {
 
     private int start;
 
-    private SizeWalk(byte[] bytes) {
+    private SizeWalk(byte[] bytes, boolean extentsOnly) {
+        this.extentsOnly = extentsOnly;
         this.bytes = bytes;
         if (bytes.length > 0) {
             skipText();
         }
     }
 
-    static long[] sizes(byte[] call, byte[] plan) {
+    static long[] sizes(byte[] call, byte[] plan, boolean extentsOnly) {
         long[] sizes = new long[32];
         int count = 0;
         for (byte[] part : new byte[][] {call, plan}) {
-            for (SizeWalk walk = new SizeWalk(part); walk.next(); ) {
+            for (SizeWalk walk = new SizeWalk(part, extentsOnly); walk.next(); ) {
                 sizes = count < sizes.length ? sizes : Arrays.copyOf(sizes, 2 * count);
                 sizes[count++] = walk.size;
             }
@@ -42,10 +44,10 @@ final class SizeWalk {
     }
 
     /** Copies {@code part} with the sizes from the index {@code first} on, and returns the index after the last used. */
-    static int replace(byte[] part, long[] sizes, int first, StateWriter out) {
+    static int replace(byte[] part, long[] sizes, int first, boolean extentsOnly, StateWriter out) {
         int next = first;
         int copied = 0;
-        for (SizeWalk walk = new SizeWalk(part); walk.next(); ) {
+        for (SizeWalk walk = new SizeWalk(part, extentsOnly); walk.next(); ) {
             long size = sizes[next++];
             if (size != walk.size) {
                 out.append(part, copied, walk.start);
@@ -77,7 +79,7 @@ final class SizeWalk {
                 case Tag.TENSOR -> inTensor = true;
                 case Tag.KEYWORD, Tag.DEFAULT, Tag.ITEM, Tag.STRING, Tag.ENUM, Tag.OPAQUE -> skipText();
                 case Tag.NUMBER -> {
-                    if (readNumber()) {
+                    if (readNumber() && !extentsOnly) {
                         return true;
                     }
                 }

@@ -2,78 +2,41 @@ package dev.kerneltap.convert;
 
 import dev.kerneltap.call.Signature;
 import dev.kerneltap.workload.Matcher;
-import dev.kerneltap.workload.Workload;
 import dev.kerneltap.workload.WorkloadLine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Matches calls and writes their lines as they come, in bounded memory. */
 public final class Conversion implements Consumer<Signature> {
-    private static final int MAX_REMEMBERED_BYTES = 8 << 20;
-    private static final int ENTRY_OVERHEAD = 200;
-    private static final int SEEN = 1 << 14;
-
-    private record Match(WorkloadLine line, boolean matched) {}
-
-    private final Matcher matcher;
+    private final Function<Signature, WorkloadLine> lineOf;
     private final WorkloadFolder folder;
     private final boolean dedupe;
-
-    /** Saves matching a repeated call again. It is emptied when it is full. */
-    private final Map<Signature, Match> remembered = new HashMap<>();
-
-    /** Hashes of calls that were matched. Most new shapes never come again, and keeping those is work for the collector. */
-    private final int[] seen = new int[SEEN];
-
-    private int rememberedBytes;
     private long calls;
     private long matched;
     private long lines;
 
     public Conversion(Matcher matcher, WorkloadFolder folder, boolean dedupe) {
-        this.matcher = matcher;
+        this.lineOf = matcher.lines();
         this.folder = folder;
         this.dedupe = dedupe;
     }
 
     @Override
     public void accept(Signature signature) {
-        Match match = remembered.get(signature);
-        if (match == null) {
-            match = match(signature);
-        }
+        WorkloadLine line = lineOf.apply(signature);
         calls++;
-        matched += match.matched() ? 1 : 0;
+        matched += line.matched() ? 1 : 0;
         try {
-            long ordinal = folder.countLine(match.line());
+            long ordinal = folder.countLine(line);
             if (ordinal == 0 || !dedupe) {
                 lines++;
-                match.line().writeRepeat(folder.file(match.line().fileStem()), ordinal);
+                line.writeRepeat(folder.file(line.fileStem()), ordinal);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private Match match(Signature signature) {
-        Workload workload = matcher.match(signature.call()).workload();
-        WorkloadLine line = WorkloadLine.of(workload);
-        Match match = new Match(line, workload.matched());
-        int slot = signature.hashCode() & (SEEN - 1);
-        if (seen[slot] != signature.hashCode()) {
-            seen[slot] = signature.hashCode();
-            return match;
-        }
-        rememberedBytes += signature.size() + line.bytes().length + ENTRY_OVERHEAD;
-        if (rememberedBytes > MAX_REMEMBERED_BYTES) {
-            remembered.clear();
-            rememberedBytes = 0;
-        }
-        remembered.put(signature, match);
-        return match;
     }
 
     public Summary summary() {

@@ -27,27 +27,35 @@ final class Arguments {
         }
     }
 
+    /** Where a match notes what it does with their sizes, if that is wanted. */
+    final @Nullable SizeUses uses;
+
     private final Call call;
     private final ApiSignature signature;
     private final Map<String, Integer> positions;
 
-    private Arguments(Call call, ApiSignature signature) {
+    private Arguments(Call call, ApiSignature signature, @Nullable SizeUses uses) {
+        this.uses = uses;
         this.call = call;
         this.signature = signature;
         this.positions = signature.positions();
     }
 
-    /** The positions are dropped if the call proves them wrong, by naming a parameter that they have as filled. */
     static Arguments of(Call call, ApiSignature signature) {
+        return of(call, signature, null);
+    }
+
+    /** The positions are dropped if the call proves them wrong, by naming a parameter that they have as filled. */
+    static Arguments of(Call call, ApiSignature signature, @Nullable SizeUses uses) {
         int filled = call.positional().size();
         Map<String, Integer> positions = signature.positions();
         boolean wrong = filled > 0
                 && (namesAny(call.keywords(), positions, filled) || namesAny(call.defaults(), positions, filled));
-        return new Arguments(call, wrong ? ApiSignature.UNKNOWN : signature);
+        return new Arguments(call, wrong ? ApiSignature.UNKNOWN : signature, uses);
     }
 
     Arguments withoutPositions() {
-        return new Arguments(call, ApiSignature.UNKNOWN);
+        return new Arguments(call, ApiSignature.UNKNOWN, uses);
     }
 
     /** Whether these are named by that very entry of the table, so that they need not be named again. */

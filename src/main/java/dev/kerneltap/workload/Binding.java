@@ -92,6 +92,14 @@ final class Binding implements Constraint.Sizes {
         return number < 0 ? UNBOUND : sizes[number];
     }
 
+    Constraint.Verdict check(Constraint constraint, Constraint.Sizes axes) {
+        Constraint.Verdict verdict = constraint.check(axes);
+        if (arguments.uses != null) {
+            arguments.uses.checked(constraint, axes, verdict);
+        }
+        return verdict;
+    }
+
     /** Whether rank, dtype and every size agree with the input and with the axes known so far. */
     boolean fits(Slot slot, Value.Tensor tensor) {
         return dtypeFits(slot, tensor) && shapeFits(slot, shapeOf(slot, tensor));

@@ -58,7 +58,7 @@ final class Layouts {
         Order wanted = orders.get(slot.index());
         int rank = shape.size();
         if (wanted == Order.ROWS) {
-            return rank > 2 ? folded(shape) : shape;
+            return rank > 2 ? folded(shape, binding.arguments.uses) : shape;
         }
         // A paged cache of rank 3 lacks its page size of 1, and is the same in both layouts.
         if (wanted == Order.FIXED || rank < (isPaged(slot.operand()) ? 4 : 3)) {
@@ -108,7 +108,10 @@ final class Layouts {
         return input.shape().contains(PAGE_SIZE);
     }
 
-    private static List<Long> folded(List<Long> shape) {
+    private static List<Long> folded(List<Long> shape, @Nullable SizeUses uses) {
+        if (uses != null) {
+            uses.computed = true;
+        }
         try {
             long rows = shape.subList(0, shape.size() - 1).stream().reduce(1L, Math::multiplyExact);
             return List.of(rows, shape.get(shape.size() - 1));

@@ -7,8 +7,29 @@ final class LineBuffer {
     private static final String SHORT_ESCAPES = "\"\\\n\r\t\b\f";
     private static final String SHORT_ESCAPE_LETTERS = "\"\\nrtbf";
 
-    private byte[] bytes = new byte[512];
+    /** Is told where each number stands. */
+    interface Numbers {
+        void at(int from, int to, long value);
+    }
+
+    private final Numbers numbers;
+    private byte[] bytes = new byte[1024];
     private int length;
+
+    LineBuffer() {
+        this((from, to, value) -> {});
+    }
+
+    LineBuffer(Numbers numbers) {
+        this.numbers = numbers;
+    }
+
+    LineBuffer append(byte[] json, int from, int to) {
+        reserve(to - from);
+        System.arraycopy(json, from, bytes, length, to - from);
+        length += to - from;
+        return this;
+    }
 
     /** Appends text that is ASCII and needs no escaping. */
     @SuppressWarnings("deprecation") // The low byte of each character is exactly what is wanted, with no copy.
@@ -20,7 +41,10 @@ final class LineBuffer {
     }
 
     LineBuffer number(long value) {
-        return plain(Long.toString(value));
+        int from = length;
+        plain(Long.toString(value));
+        numbers.at(from, length, value);
+        return this;
     }
 
     LineBuffer quoted(String text) {

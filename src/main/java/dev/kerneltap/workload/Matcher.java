@@ -1,6 +1,7 @@
 package dev.kerneltap.workload;
 
 import dev.kerneltap.call.Call;
+import dev.kerneltap.call.Signature;
 import dev.kerneltap.call.Value;
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.definition.Definition;
@@ -9,16 +10,19 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Matches calls to the definitions of one catalog. An outcome depends on the call, the catalog and the settings alone,
- * and any number of threads may share a matcher.
+ * and any number of threads may share a matcher. A rule that does more with a size than test it for equality must tell
+ * {@link SizeUses}.
  */
 public final class Matcher {
     /** Raise this with any change that can alter an outcome: running applications then match their ledgers again. */
     private static final int VERSION = 2;
 
+    private static final int REMEMBERED_BYTES = 8 << 20;
     private static final String GRAPH_SUBCLASS = "CUDAGraph";
     private static final Reason NO_DEFINITION = new Reason(Reason.Kind.NO_DEFINITION, null, null, null, null, null);
     private static final Reason TRUNCATED = new Reason(Reason.Kind.TRUNCATED_BLOCK, null, null, null, null, null);
@@ -64,9 +68,18 @@ public final class Matcher {
                 .hex();
     }
 
+    /** Gives the line of each call's match, far sooner than matching each. It is for one thread, and holds a few MiB. */
+    public Function<Signature, WorkloadLine> lines() {
+        return new CallLines(this, REMEMBERED_BYTES);
+    }
+
     public Outcome match(Call call) {
+        return match(call, null);
+    }
+
+    Outcome match(Call call, @Nullable SizeUses uses) {
         List<Candidate> candidates = candidates(call);
-        Binding strict = bestStrict(call, candidates);
+        Binding strict = bestStrict(call, candidates, uses);
         if (strict != null) {
             // The next best fit is no way out: it would file a prefill without a mask under decode.
             List<Reason> differences = strict.differences();
@@ -74,7 +87,7 @@ public final class Matcher {
         }
         Binding lenient = null;
         for (Candidate candidate : candidates) {
-            LenientFit fit = LenientFit.byName(candidate, Arguments.of(call, candidate.signature));
+            LenientFit fit = LenientFit.byName(candidate, Arguments.of(call, candidate.signature, uses));
             if (fit.isAcceptable()) {
                 lenient = Preference.better(lenient, fit.binding());
             }
@@ -92,7 +105,7 @@ public final class Matcher {
     public @Nullable LoggedInputs loggedInputs(Call call, Definition definition) {
         List<Candidate> candidates = new ArrayList<>(candidates(call));
         candidates.removeIf(candidate -> !candidate.definition.structure().equals(definition.structure()));
-        Binding binding = bestStrict(call, candidates);
+        Binding binding = bestStrict(call, candidates, null);
         return binding == null || !binding.differences().isEmpty() ? null : LoggedInputs.of(binding);
     }
 
@@ -124,7 +137,7 @@ public final class Matcher {
         return Arguments.of(call, settings.signatures().find(declared)).byName();
     }
 
-    private List<Candidate> candidates(Call call) {
+    List<Candidate> candidates(Call call) {
         List<Candidate> candidates = call.owner() == null ? null : byApi.get(ApiNames.withOwner(call));
         if (candidates == null) {
             candidates = byApi.get(call.api());
@@ -144,13 +157,13 @@ public final class Matcher {
     }
 
     /** Candidates are tried with the table's positions first. Only if none fits are doubtful positions set aside. */
-    private static @Nullable Binding bestStrict(Call call, List<Candidate> candidates) {
+    private static @Nullable Binding bestStrict(Call call, List<Candidate> candidates, @Nullable SizeUses uses) {
         Binding best = null;
         List<Candidate> inDoubt = new ArrayList<>();
         Arguments arguments = null;
         for (Candidate candidate : candidates) {
             if (arguments == null || !arguments.follows(candidate.signature)) {
-                arguments = Arguments.of(call, candidate.signature);
+                arguments = Arguments.of(call, candidate.signature, uses);
             }
             StrictFit fit = new StrictFit(candidate, arguments);
             Binding binding = fit.bind();

@@ -57,8 +57,8 @@ final class PlanInputs {
             return ran != UNBOUND || candidate.axis(axis) < 0 ? ran : sizes[candidate.axis(axis)];
         };
         for (Constraint constraint : candidate.definition.constraints()) {
-            if (constraint.check(together) == Constraint.Verdict.BROKEN
-                    && constraint.check(binding) == Constraint.Verdict.UNKNOWN) {
+            if (binding.check(constraint, together) == Constraint.Verdict.BROKEN
+                    && binding.check(constraint, binding) == Constraint.Verdict.UNKNOWN) {
                 StringJoiner found = new StringJoiner(", ");
                 for (String axis : constraint.axes()) {
                     found.add(axis + "=" + together.of(axis));

@@ -34,7 +34,7 @@ final class Preference {
             }
         }
         for (Constraint constraint : candidate.definition.constraints()) {
-            Constraint.Verdict verdict = constraint.check(binding);
+            Constraint.Verdict verdict = binding.check(constraint, binding);
             broken += verdict == Constraint.Verdict.BROKEN ? 1 : 0;
             held += verdict == Constraint.Verdict.HOLDS ? 1 : 0;
         }

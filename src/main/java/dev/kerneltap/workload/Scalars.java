@@ -24,7 +24,10 @@ final class Scalars {
 
     /** The value of an integer or of an enum that stands for one, and otherwise {@code UNBOUND}. */
     static long integer(@Nullable Found found) {
-        Value value = found == null ? Value.NONE : found.value();
+        return found == null ? UNBOUND : integer(found.value());
+    }
+
+    static long integer(Value value) {
         if (value instanceof Value.Numeric number) {
             return number.integer().orElse(UNBOUND);
         }

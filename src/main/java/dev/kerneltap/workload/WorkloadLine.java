@@ -25,12 +25,14 @@ public final class WorkloadLine {
 
     private static final ThreadLocal<MessageDigest> SHA1 = ThreadLocal.withInitial(Fingerprint::sha1);
 
+    private final boolean matched;
     private final String fileStem;
     private final byte[] bytes;
     private final int uuidAt;
     private final UUID id;
 
-    private WorkloadLine(String fileStem, byte[] bytes, int uuidAt) {
+    private WorkloadLine(boolean matched, String fileStem, byte[] bytes, int uuidAt) {
+        this.matched = matched;
         this.fileStem = fileStem;
         this.bytes = bytes;
         this.uuidAt = uuidAt;
@@ -54,7 +56,11 @@ public final class WorkloadLine {
     }
 
     public static WorkloadLine of(Workload workload) {
-        LineBuffer line = new LineBuffer().plain("{\"definition\": ");
+        return of(workload, new LineBuffer());
+    }
+
+    static WorkloadLine of(Workload workload, LineBuffer line) {
+        line.plain("{\"definition\": ");
         if (workload.matched()) {
             line.quoted(workload.name());
         } else {
@@ -80,7 +86,17 @@ public final class WorkloadLine {
             separator = ", ";
         }
         line.plain("}}, \"solution\": null, \"evaluation\": null}\n");
-        return new WorkloadLine(FileStems.of(workload.name()), line.toBytes(), uuidAt);
+        return new WorkloadLine(workload.matched(), FileStems.of(workload.name()), line.toBytes(), uuidAt);
+    }
+
+    /** The line whose text is this one's up to the end of the uuid, and has other sizes after it. */
+    WorkloadLine with(LineBuffer text) {
+        return new WorkloadLine(matched, fileStem, text.toBytes(), uuidAt);
+    }
+
+    /** Whether a definition took the call. */
+    public boolean matched() {
+        return matched;
     }
 
     public String uuid() {
