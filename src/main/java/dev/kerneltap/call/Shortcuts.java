@@ -95,7 +95,9 @@ final class Shortcuts {
         finder.passRule();
         if (verbatim) {
             byte[] text = Arrays.copyOfRange(ahead.bytes(), offered, ahead.position());
-            repeats.add(new Repeats.Entry(text, (int) (ahead.lines() - offeredLine + 1), finder.loggedAt(), form, bytes), ahead);
+            repeats.add(
+                    new Repeats.Entry(text, (int) (ahead.lines() - offeredLine + 1), finder.loggedAt(), form, bytes),
+                    ahead);
         }
     }
 

@@ -16,10 +16,11 @@ final class LineStencil {
     private record Guard(SizeUses.Check check, int[] indexes) {
         boolean holds(long[] sizes) {
             Constraint constraint = check.constraint();
-            return check.verdict() == constraint.check(axis -> {
-                int at = constraint.axes().indexOf(axis);
-                return indexes[at] < 0 ? check.sizes()[at] : sizes[indexes[at]];
-            });
+            return check.verdict()
+                    == constraint.check(axis -> {
+                        int at = constraint.axes().indexOf(axis);
+                        return indexes[at] < 0 ? check.sizes()[at] : sizes[indexes[at]];
+                    });
         }
     }
 

@@ -19,6 +19,7 @@ final class SizeUses {
     boolean computed;
 
     void checked(Constraint constraint, Constraint.Sizes axes, Constraint.Verdict verdict) {
-        checks.add(new Check(constraint, constraint.axes().stream().mapToLong(axes::of).toArray(), verdict));
+        checks.add(new Check(
+                constraint, constraint.axes().stream().mapToLong(axes::of).toArray(), verdict));
     }
 }

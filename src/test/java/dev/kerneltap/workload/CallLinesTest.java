@@ -38,11 +38,13 @@ class CallLinesTest {
         "faulty-templates, true, 20000",
         "page-size-one, true, 8000000"
     })
-    void everyCallGetsTheLineOfItsMatchWhateverItsSizes(String name, boolean withTable, int maxBytes) throws IOException {
+    void everyCallGetsTheLineOfItsMatchWhateverItsSizes(String name, boolean withTable, int maxBytes)
+            throws IOException {
         LoggedCase logged = LoggedCase.of(name, scratch);
         Catalog catalog = Catalog.of(DefinitionFiles.load(List.of(logged.definitions()), warning -> {}));
         Matcher matcher = new Matcher(
-                catalog, new MatchSettings(false, !withTable, withTable ? SignatureTable.builtIn() : SignatureTable.EMPTY));
+                catalog,
+                new MatchSettings(false, !withTable, withTable ? SignatureTable.builtIn() : SignatureTable.EMPTY));
         CallLines lines = new CallLines(matcher, maxBytes);
         Random random = new Random(name.hashCode());
         try (InputStream log = new LogFile(logged.log()).open()) {
@@ -52,7 +54,8 @@ class CallLinesTest {
             for (Signature ran : new LinkedHashSet<>(Reading.of(text + folded).signatures)) {
                 for (long variant = Long.getLong("kerneltap.seeds", 30); variant > 0; variant--) {
                     Signature call = resized(ran, random);
-                    WorkloadLine right = WorkloadLine.of(matcher.match(call.call()).workload());
+                    WorkloadLine right =
+                            WorkloadLine.of(matcher.match(call.call()).workload());
 
                     assertThat(text(lines.apply(call))).as("%s", call).isEqualTo(text(right));
                 }
