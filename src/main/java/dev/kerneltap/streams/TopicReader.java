@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -21,6 +22,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 public final class TopicReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final int SMALL_POLL = 200;
 
     private final Cluster cluster;
     private final KafkaConsumer<byte[], byte[]> consumer;
@@ -32,10 +34,21 @@ public final class TopicReader implements AutoCloseable {
 
     /** Fails if the topic does not exist. */
     public TopicReader(Cluster cluster, String topic) {
+        this(cluster, topic, cluster.consumer());
+    }
+
+    /** For a topic of large records, of which a poll should hold few. */
+    public static TopicReader inSmallPolls(Cluster cluster, String topic) {
+        Map<String, Object> config = cluster.consumer();
+        config.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, SMALL_POLL);
+        return new TopicReader(cluster, topic, config);
+    }
+
+    private TopicReader(Cluster cluster, String topic, Map<String, Object> config) {
         this.cluster = cluster;
         cluster.connect().close();
         try {
-            consumer = new KafkaConsumer<>(cluster.consumer());
+            consumer = new KafkaConsumer<>(config);
         } catch (KafkaException e) {
             throw cluster.explain(e);
         }

@@ -7,6 +7,7 @@ import dev.kerneltap.avro.ProfiledServer;
 import dev.kerneltap.avro.ProfiledSlice;
 import dev.kerneltap.avro.ProfiledSteps;
 import dev.kerneltap.avro.ProfiledSweep;
+import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.internals.profile.CallCount;
 import dev.kerneltap.internals.profile.KvContext;
 import dev.kerneltap.internals.profile.PackedCounts;
@@ -16,6 +17,8 @@ import dev.kerneltap.internals.profile.Slice;
 import dev.kerneltap.internals.profile.StepCount;
 import dev.kerneltap.internals.serving.LogTime;
 import dev.kerneltap.internals.serving.ServerId;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class ProfileMapping {
     /** Keeps a record at about a megabyte. */
     private static final int PART_ROWS = 20_000;
+
+    /** The longer framing and a server's key. After the shorter one, this takes in the start of a call's id too. */
+    private static final int PAST_SERVER = 10 + 17;
 
     private ProfileMapping() {}
 
@@ -69,6 +75,13 @@ public final class ProfileMapping {
                 server.getStepInterval(),
                 seconds(server.getLastStep()),
                 seconds(server.getLastCall()));
+    }
+
+    /** Equal for two values of one call's key that differ at most in their servers. */
+    public static long digestWithoutServer(byte[] value) {
+        MessageDigest digest = Fingerprint.sha1();
+        digest.update(value, PAST_SERVER, value.length - PAST_SERVER);
+        return ByteBuffer.wrap(digest.digest()).getLong();
     }
 
     /** The parts of a period. The first has its steps. */

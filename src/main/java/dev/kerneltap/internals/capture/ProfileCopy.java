@@ -15,7 +15,10 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** A copy of {@code profile} that is read to its end at first, and then on whenever it is asked for. */
 final class ProfileCopy implements ProfileFeed {
     /** A busy topic never ends, so one look takes at most this many polls. */
-    private static final int POLLS = 20;
+    private static final int POLLS = 200;
+
+    /** A poll that brings nothing has waited, and counts as this many. */
+    private static final int EMPTY_POLL = 10;
 
     private final LiveCounts source;
     private final ProfileEntries entries;
@@ -33,18 +36,17 @@ final class ProfileCopy implements ProfileFeed {
         String topic = cluster.names().of(EventTopic.PROFILE);
         matcher = new Matcher(catalog, source.settings());
         entries = new ProfileEntries(cluster.decoder(), query);
-        reader = new TopicReader(cluster, topic);
+        reader = TopicReader.inSmallPolls(cluster, topic);
         try {
             while (!reader.caughtUp()) {
                 poll();
             }
             // Compaction may have dropped a record whose successor came after the reader was opened.
-            for (int polls = 0; !entries.isWhole(); polls++) {
-                if (polls == POLLS) {
+            for (int polls = 0; !entries.isWhole(); polls += poll() ? 1 : EMPTY_POLL) {
+                if (polls >= POLLS) {
                     throw Failure.of("the topic " + topic + " counts calls that it does not describe, so it has lost"
                             + " records; ask again once 'kerneltap run' has filled it from its state");
                 }
-                poll();
             }
         } catch (RuntimeException e) {
             reader.close();

@@ -62,6 +62,9 @@ public final class ProfileEntries {
 
         long since;
 
+        /** Of the last record that was decoded, without its server. */
+        long digest;
+
         SharedCall(String id) {
             this.id = id;
         }
@@ -114,6 +117,12 @@ public final class ProfileEntries {
             }
             return;
         }
+        // Servers of one model say the same of a call, and decoding that for each would take longer than all the rest.
+        long digest = ProfileMapping.digestWithoutServer(value);
+        if (call.giver >= 0 && call.digest == digest) {
+            return;
+        }
+        call.digest = digest;
         DescribedCall described = decoder.profiledCall(value);
         if (call.giver < 0 || !follows(described, call)) {
             call.kernel = packer.kernel(call.id, described.call(), described.outcome());

@@ -163,12 +163,13 @@ final class RowFold {
         Workload workload = busiest.kernel().outcome().workload();
         // Calls that were counted exactly for a while may have later ones under the example of their class.
         estimated |= !classes.isEmpty() && classes.contains(key(workload, busiest.replayed() > 0, CallClass::least));
+        List<Workload.Axis> axes = axes(workload, busiest.replayed() > 0);
         RowServers.Named named = servers.named(trails);
         return new ProfileRow(
                 group,
                 workload.matched() ? workload.name() : null,
                 shared.of(profile.matcher().apiOf(busiest.kernel().call())),
-                shared.each(axes(workload, busiest.replayed() > 0)),
+                profile.kernels().size() > KernelPacker.FEW ? shared.each(axes) : axes,
                 logged + replayed,
                 replayed,
                 estimated,

@@ -7,6 +7,7 @@ import dev.kerneltap.internals.io.Units;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.ProfileRow;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,8 +29,6 @@ public record Ranking(
         List<RankedKernel> kernels,
         Spend total,
         SortedSet<String> gpus) {
-
-    private record Key(@Nullable String group, String name, boolean matched) {}
 
     public static Ranking of(Profile profile, @Nullable String by, CostModel model) {
         List<PricedRow> rows = new ArrayList<>();
@@ -65,16 +64,18 @@ public record Ranking(
     }
 
     private static List<RankedKernel> kernels(List<PricedRow> rows) {
-        Map<Key, List<PricedRow>> byKernel = new LinkedHashMap<>();
+        Map<List<@Nullable String>, List<PricedRow>> byKernel = new LinkedHashMap<>();
         for (PricedRow priced : rows) {
             ProfileRow row = priced.row();
             byKernel.computeIfAbsent(
-                            new Key(row.group(), row.name(), row.definition() != null), key -> new ArrayList<>())
+                            Arrays.asList(row.group(), row.name(), row.definition()), key -> new ArrayList<>())
                     .add(priced);
         }
         List<RankedKernel> kernels = new ArrayList<>();
-        byKernel.forEach(
-                (key, own) -> kernels.add(new RankedKernel(key.group(), key.name(), key.matched(), sum(own), own)));
+        for (List<PricedRow> own : byKernel.values()) {
+            ProfileRow row = own.get(0).row();
+            kernels.add(new RankedKernel(row.group(), row.name(), row.definition() != null, sum(own), own));
+        }
         kernels.sort(Comparator.comparing(RankedKernel::spend, Spend.BY_TIME));
         return kernels;
     }

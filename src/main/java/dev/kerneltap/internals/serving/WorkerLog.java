@@ -20,6 +20,9 @@ final class WorkerLog {
     /** So many equally long runs of calls, each smaller than the last, are taken for a sweep. */
     private static final int RUNS_OF_A_SWEEP = 5;
 
+    /** Two passes of two calls. */
+    private static final int SHORTEST_RUN = 4;
+
     private static final class Gathered {
         final int index;
         final CallTraits traits;
@@ -180,11 +183,15 @@ final class WorkerLog {
         }
     }
 
-    /** Requests that end one by one give such runs too, but a real step samples. */
+    /**
+     * Traffic can give such runs too, but it samples unless it is greedy, its requests mostly end one by one, and each
+     * of a sweep's sizes has at least two passes.
+     */
     private void lookForSweep(CallTraits call, long time) {
         long tokens = call.family() == Family.SAMPLING ? -1 : call.tokens();
         if (tokens != runTokens) {
-            equalRuns = tokens < runTokens && runLength == lengthBefore && runLength > 1 ? equalRuns + 1 : 0;
+            boolean falls = tokens < runTokens - 1 || (tokens == 1 && runTokens == 2);
+            equalRuns = falls && runLength == lengthBefore && runLength >= SHORTEST_RUN ? equalRuns + 1 : 0;
             lengthBefore = runLength;
             runLength = 0;
             runTokens = tokens;

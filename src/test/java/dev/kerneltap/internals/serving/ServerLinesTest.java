@@ -9,6 +9,7 @@ import dev.kerneltap.internals.profile.ServerState;
 import dev.kerneltap.internals.profile.StepCount;
 import dev.kerneltap.log.Line;
 import dev.kerneltap.log.StateWriter;
+import dev.kerneltap.testing.Logs;
 import dev.kerneltap.testing.Profiles;
 import dev.kerneltap.testing.SimulatedServer;
 import java.util.List;
@@ -139,6 +140,21 @@ class ServerLinesTest {
                 .filteredOn(row -> row.api().equals("rmsnorm"))
                 .map(row -> row.group() + " " + row.shapes().values() + " " + row.calls())
                 .containsExactly("0 [[1, 64]] 1", "1 [[2, 64]] 1");
+    }
+
+    @Test
+    void onlySizesThatFallAsASweepsDoAreASignOfGraphs() {
+        assertThat(gapsOfRuns(6, 48, 40, 32, 24, 16, 8, 4, 2, 1)).contains("captured CUDA graphs");
+        assertThat(gapsOfRuns(2, 48, 40, 32, 24, 16, 8, 4, 2, 1)).doesNotContain("captured CUDA graphs");
+        assertThat(gapsOfRuns(6, 30, 29, 28, 27, 26, 25, 24, 23, 22)).doesNotContain("captured CUDA graphs");
+    }
+
+    private static String gapsOfRuns(int length, int... sizes) {
+        StringBuilder log = new StringBuilder();
+        for (int size : sizes) {
+            log.append(Logs.rmsnorm("2026-05-02 21:13:00", size, 64, "bfloat16").repeat(length));
+        }
+        return ProfileNotes.gaps(Profiles.of(Map.of("fi.log", log))).toString();
     }
 
     @Test
