@@ -177,7 +177,7 @@ public final class Cluster {
     public Admin connect() {
         Admin admin;
         try {
-            admin = Admin.create(admin());
+            admin = Admin.create(withoutJmx(admin()));
         } catch (KafkaException e) {
             throw explain(e);
         }
@@ -189,6 +189,12 @@ public final class Cluster {
             admin.close(Duration.ZERO);
             throw failure;
         }
+    }
+
+    /** Nobody watches a client that lives for a moment, and registering its metrics is much of what it costs. */
+    static Map<String, Object> withoutJmx(Map<String, Object> config) {
+        config.putIfAbsent(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
+        return config;
     }
 
     /** The result of a request to this cluster, or the {@link Failure} that explains why there is none. */

@@ -48,7 +48,7 @@ public final class TopicReader implements AutoCloseable {
         this.cluster = cluster;
         cluster.connect().close();
         try {
-            consumer = new KafkaConsumer<>(config);
+            consumer = new KafkaConsumer<>(Cluster.withoutJmx(config));
         } catch (KafkaException e) {
             throw cluster.explain(e);
         }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.kerneltap.cli.ToolRun;
 import dev.kerneltap.streams.Settlement;
+import dev.kerneltap.testing.Endpoint;
 import dev.kerneltap.testing.Kerneltap;
 import java.io.IOException;
 import java.io.InputStream;
@@ -114,6 +115,13 @@ class ProfileIT {
         assertThat(up.out()).startsWith("parsed ").hasLineCount(1);
         assertThat(ToolRun.of("profile", "--data-dir", scratch.resolve("out")).out())
                 .isEqualTo(expected.out());
+
+        Endpoint page = Endpoint.onFreePort();
+        try (Kerneltap view = Kerneltap.start(scratch, "view", "--data-dir", "out", "--http-port", page.port())) {
+            page.awaitOk("/livez", view::isAlive);
+            String calls = expected.out().substring(0, expected.out().indexOf(" calls ran"));
+            assertThat(page.get("/").body()).contains(calls, "sample-server");
+        }
     }
 
     /** As a record a line, the shared cases are 11 million records. So it is patient for as long as any are read. */

@@ -33,6 +33,10 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
 
     /** The profile may lack the periods outside the time of {@code query}. */
     public Counts read(Query query, boolean withLogged) {
+        // Avro takes as long to load as Kafka's clients do, and the other core has nothing to do yet.
+        Thread preload = new Thread(EventTopic.PROFILE::schema, "kerneltap-preload-avro");
+        preload.setDaemon(true);
+        preload.start();
         Catalog catalog = PublishedDefinition.catalog(cluster, warnings);
         Matcher matcher = new Matcher(catalog, settings);
         boolean profiled = hasProfile();

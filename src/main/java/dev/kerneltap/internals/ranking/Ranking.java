@@ -67,8 +67,7 @@ public record Ranking(
         Map<List<@Nullable String>, List<PricedRow>> byKernel = new LinkedHashMap<>();
         for (PricedRow priced : rows) {
             ProfileRow row = priced.row();
-            byKernel.computeIfAbsent(
-                            Arrays.asList(row.group(), row.name(), row.definition()), key -> new ArrayList<>())
+            byKernel.computeIfAbsent(Arrays.asList(row.group(), row.name(), row.definition()), key -> new ArrayList<>())
                     .add(priced);
         }
         List<RankedKernel> kernels = new ArrayList<>();
