@@ -133,6 +133,11 @@ final class Scene implements AutoCloseable {
         service.kill();
     }
 
+    /** Stops watching a process that has exited. */
+    void forget(Kerneltap service) {
+        services.remove(service);
+    }
+
     void stop(Kerneltap service) {
         services.remove(service);
         assertThat(service.stop()).as(service::err).isZero();

@@ -1,5 +1,6 @@
 package dev.kerneltap.faults;
 
+import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.cli.ToolRun;
@@ -21,13 +22,15 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Strikes a capture on three brokers at random under load, two faults at a time. It is run by name, as
+ * Strikes a capture on three brokers at random under load, four faults at a time. It is run by name, as
  * docs/guarantees.md shows. The seed fixes the faults and their order, and the machine decides where in the work they
  * strike.
  */
 class Soak {
     private static final int FAULTS = Integer.getInteger("soak.faults", 30);
     private static final long SEED = Long.getLong("soak.seed", 1);
+
+    private static final List<String> PARTS = List.of("a", "b", "ship", "sink");
 
     /** Longer than a session, of a consumer and of a broker. */
     private static final Duration PAUSE = Duration.ofSeconds(5);
@@ -47,26 +50,29 @@ class Soak {
                 Scene scene = new Scene(scratch, brokers.address());
                 Admin admin = Admin.create(scene.cluster.admin())) {
             brokers.awaitWhole();
-            List.of("a", "b", "ship", "sink").forEach(name -> start(scene, name));
+            PARTS.forEach(name -> start(scene, name));
             GraphServers servers = new GraphServers(scene, SEED);
             try (Load load = new Load(scene, 6, Duration.ofMillis(300))) {
                 while (struck < FAULTS) {
-                    running.values().forEach(process -> process.awaitErr(Scene.READY));
+                    PARTS.forEach(name -> awaitReady(scene, name));
                     brokers.awaitWhole();
                     awaitCommit(scene, admin);
                     if (servers.started() <= struck / 5) {
                         servers.startAnother();
                     }
                     servers.write();
+                    changeDefinitions(scene, random.nextBoolean() ? "float16" : "bfloat16");
                     // Not a wait for anything: it picks the moment within a commit interval.
                     Thread.sleep(random.nextInt(1_000));
+                    strikeABroker(brokers);
                     strikeAnInstance(scene);
                     servers.write();
-                    strikeAnotherPart(scene, brokers);
+                    strikeAnEnd(scene);
                     System.out.println("soak: " + struck + " " + faults);
                 }
             }
             servers.finish();
+            PARTS.forEach(name -> awaitReady(scene, name));
             Workloads exact = scene.awaitExact();
             assertThat(scene.awaitSettled().rejected()).isEmpty();
             long rows = awaitProfileOfFiles(scene);
@@ -79,6 +85,19 @@ class Soak {
 
     private void start(Scene scene, String name) {
         running.put(name, name.equals("ship") ? scene.ship() : name.equals("sink") ? scene.sink() : scene.run(name));
+    }
+
+    /** A process that gets no answer as it starts exits, and leaves the retry to its supervisor. */
+    private void awaitReady(Scene scene, String name) {
+        Kerneltap process = running.get(name);
+        await().atMost(Kerneltap.PATIENCE)
+                .until(() -> !process.isAlive() || process.err().contains(Scene.READY));
+        if (!process.err().contains(Scene.READY)) {
+            System.out.println("soak: " + name + " did not start: " + process.err());
+            scene.forget(process);
+            start(scene, name);
+            running.get(name).awaitErr(Scene.READY);
+        }
     }
 
     /** Shows that records are flowing. */
@@ -133,28 +152,23 @@ class Soak {
         start(scene, name);
     }
 
-    private void strikeAnotherPart(Scene scene, ThreeBrokers brokers) throws IOException, InterruptedException {
+    private void strikeABroker(ThreeBrokers brokers) throws IOException, InterruptedException {
         int node = random.nextInt(ThreeBrokers.NODES);
-        switch (random.nextInt(10)) {
-            case 0, 1, 2, 3 -> {
-                String name = random.nextBoolean() ? "ship" : "sink";
-                scene.kill(running.get(name));
-                start(scene, name);
-                count(name + " killed");
-            }
-            case 4, 5 -> changeDefinitions(scene, random.nextBoolean() ? "float16" : "bfloat16");
-            case 6 -> {
-                // An instance that gets no answer as it starts exits, and leaves the retry to its supervisor.
-                running.values().forEach(process -> process.awaitErr(Scene.READY));
-                pause(brokers.node(node));
-                count("broker paused");
-            }
-            default -> {
-                brokers.node(node).kill();
-                brokers.start(node);
-                count("broker killed");
-            }
+        if (random.nextBoolean()) {
+            pause(brokers.node(node));
+            count("broker paused");
+        } else {
+            brokers.node(node).kill();
+            brokers.start(node);
+            count("broker killed");
         }
+    }
+
+    private void strikeAnEnd(Scene scene) {
+        String name = random.nextBoolean() ? "ship" : "sink";
+        scene.kill(running.get(name));
+        start(scene, name);
+        count(name + " killed");
     }
 
     private static void pause(Kerneltap process) throws IOException, InterruptedException {
