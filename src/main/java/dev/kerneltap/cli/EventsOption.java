@@ -2,7 +2,7 @@ package dev.kerneltap.cli;
 
 import picocli.CommandLine.Option;
 
-/** The flag that saves most of the brokers' disk, on the commands that run the topology. */
+/** The flag that spares the brokers an event for each call, on the commands that run the topology. */
 final class EventsOption {
     @Option(
             names = "--no-call-events",

@@ -25,7 +25,7 @@ record TopicLayout(
     /** How long the application may be down. Brokers keep its offsets for as long by default. */
     private static final Duration RETENTION = Duration.ofDays(7);
 
-    /** An event for each call is the bulk of what is stored, and the counts rest on none of them. */
+    /** An event for each call can be the bulk of what is stored, and the counts rest on none of them. */
     private static final Duration CALL_RETENTION = Duration.ofDays(3);
 
     private static final Requirement APPEND_TIME = Requirement.exactly(

@@ -1,5 +1,7 @@
 package dev.kerneltap.internals.capture;
 
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.internals.Fault;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Totals;
@@ -55,7 +57,17 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
             warnings.accept(BEHIND);
         }
         return new Counts(
-                profile, ledger == null ? null : ledger.capture(), withLogged ? Diagnosis.of(cluster) : List.of());
+                profile, ledger == null ? null : ledger.capture(), withLogged ? faults() : List.of());
+    }
+
+    /** It asks about topics that a reader has no other need of, and one of those may be offline. */
+    private List<Fault> faults() {
+        try {
+            return Diagnosis.of(cluster);
+        } catch (Failure unanswered) {
+            warnings.accept("the capture could not be checked for faults: " + unanswered.getMessage());
+            return List.of();
+        }
     }
 
     /** Reads the whole profile, and goes on reading it whenever it is asked for. */
