@@ -1,5 +1,8 @@
 package dev.kerneltap.embedded;
 
+import java.time.Duration;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kerneltap.connect.WorkloadSinkConfig;
@@ -36,8 +39,12 @@ import org.apache.kafka.connect.util.FutureCallback;
  * anyone who could reach the port could run connectors of their own.
  */
 public final class EmbeddedSink implements AutoCloseable {
+    private static final Duration RESTART_INTERVAL = Duration.ofSeconds(30);
+
     private final StandaloneHerder herder;
     private final ConnectorTaskId task;
+    private @Nullable TaskStatus restartedAfter;
+    private long restartedAt;
 
     private EmbeddedSink(StandaloneHerder herder, String name) {
         this.herder = herder;
@@ -88,7 +95,24 @@ public final class EmbeddedSink implements AutoCloseable {
 
     public boolean isAlive() {
         TaskStatus status = herder.statusBackingStore().get(task);
-        return status == null || status.state() != AbstractStatus.State.FAILED;
+        return status == null || status.state() != AbstractStatus.State.FAILED || restartsAfter(status);
+    }
+
+    /**
+     * A request to join that waited in a stalled broker can be served after its own retry, and the group then takes
+     * the sink for a duplicate of itself. One that is fenced again and again does have a duplicate.
+     */
+    @SuppressWarnings("ReferenceEquality") // Each failure has a status of its own, and two can be equal.
+    private synchronized boolean restartsAfter(TaskStatus failed) {
+        long now = System.nanoTime();
+        if (failed != restartedAfter
+                && failed.trace().contains(FencedInstanceIdException.class.getName())
+                && (restartedAfter == null || now - restartedAt > RESTART_INTERVAL.toNanos())) {
+            restartedAfter = failed;
+            restartedAt = now;
+            herder.restartTask(task, (refused, done) -> {});
+        }
+        return failed == restartedAfter;
     }
 
     public boolean isRunning() {

@@ -1,5 +1,6 @@
 package dev.kerneltap.faults;
 
+import java.util.ArrayList;
 import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,6 +42,7 @@ class Soak {
     private final Random random = new Random(SEED);
     private final Map<String, Kerneltap> running = new HashMap<>();
     private final Map<String, Integer> faults = new TreeMap<>();
+    private final List<String> exits = new ArrayList<>();
     private int struck;
 
     @Test
@@ -53,10 +55,8 @@ class Soak {
             PARTS.forEach(name -> start(scene, name));
             GraphServers servers = new GraphServers(scene, SEED);
             try (Load load = new Load(scene, 6, Duration.ofMillis(300))) {
+                awaitRecovery(scene, admin);
                 while (struck < FAULTS) {
-                    PARTS.forEach(name -> awaitReady(scene, name));
-                    brokers.awaitWhole();
-                    awaitCommit(scene, admin);
                     if (servers.started() <= struck / 5) {
                         servers.startAnother();
                     }
@@ -68,11 +68,12 @@ class Soak {
                     strikeAnInstance(scene);
                     servers.write();
                     strikeAnEnd(scene);
+                    brokers.awaitWhole();
+                    awaitRecovery(scene, admin);
                     System.out.println("soak: " + struck + " " + faults);
                 }
             }
             servers.finish();
-            PARTS.forEach(name -> awaitReady(scene, name));
             Workloads exact = scene.awaitExact();
             assertThat(scene.awaitSettled().rejected()).isEmpty();
             long rows = awaitProfileOfFiles(scene);
@@ -80,6 +81,7 @@ class Soak {
             System.out.println("soak: seed " + SEED + ", " + faults + "; exact with " + exact.calls() + " calls, "
                     + exact.lines().size() + " distinct workloads, and " + rows + " rows of the profile for "
                     + servers.started() + " servers with graphs");
+            assertThat(exits).as("processes that exited by themselves").isEmpty();
         }
     }
 
@@ -87,23 +89,24 @@ class Soak {
         running.put(name, name.equals("ship") ? scene.ship() : name.equals("sink") ? scene.sink() : scene.run(name));
     }
 
-    /** A process that gets no answer as it starts exits, and leaves the retry to its supervisor. */
-    private void awaitReady(Scene scene, String name) {
-        Kerneltap process = running.get(name);
+    /** Waits until all parts are at work. One that has exited is started again, so that the counts still get a verdict. */
+    private void awaitRecovery(Scene scene, Admin admin) {
+        long before = committed(scene, admin);
         await().atMost(Kerneltap.PATIENCE)
-                .until(() -> !process.isAlive() || process.err().contains(Scene.READY));
-        if (!process.err().contains(Scene.READY)) {
-            System.out.println("soak: " + name + " did not start: " + process.err());
-            scene.forget(process);
-            start(scene, name);
-            running.get(name).awaitErr(Scene.READY);
-        }
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(300))
+                .until(() -> PARTS.stream().allMatch(name -> isReady(scene, name)) && committed(scene, admin) > before);
     }
 
-    /** Shows that records are flowing. */
-    private static void awaitCommit(Scene scene, Admin admin) {
-        long before = committed(scene, admin);
-        scene.patiently().until(() -> committed(scene, admin) > before);
+    private boolean isReady(Scene scene, String name) {
+        Kerneltap process = running.get(name);
+        if (!process.isAlive()) {
+            exits.add(name + ": " + process.err().lines().reduce("", (earlier, last) -> last));
+            System.out.println("soak: " + exits);
+            scene.forget(process);
+            start(scene, name);
+        }
+        return running.get(name).err().contains(Scene.READY);
     }
 
     private static long committed(Scene scene, Admin admin) {
