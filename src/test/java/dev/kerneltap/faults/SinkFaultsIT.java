@@ -1,5 +1,11 @@
 package dev.kerneltap.faults;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.time.Duration;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.cli.ToolRun;
@@ -58,6 +64,36 @@ class SinkFaultsIT {
         PathUtils.cleanDirectory(scene.out);
         sink = scene.sink();
         scene.awaitExact();
+    }
+
+    /** The other consumer stands in for a request of the sink's own that a stalled broker serves late. */
+    @Test
+    @Tag("slow")
+    void aSinkThatIsFencedOnceTakesItsPlaceBack() throws IOException {
+        sink = scene.sink().awaitErr(Scene.READY);
+        log(20_000);
+        scene.awaitExact();
+        Map<String, Object> settings = scene.cluster.consumer();
+        settings.putAll(Map.of("group.id", sinksGroup(), "group.instance.id", "sink"));
+
+        try (KafkaConsumer<byte[], byte[]> late = new KafkaConsumer<>(settings)) {
+            late.subscribe(List.of(scene.cluster.names().unique()));
+            assertThatThrownBy(() -> scene.patiently().until(() -> late.poll(Duration.ZERO) == null))
+                    .isInstanceOf(FencedInstanceIdException.class);
+        }
+
+        log(20_000);
+        scene.awaitExact();
+    }
+
+    private static String sinksGroup() {
+        try (Admin admin = scene.cluster.connect()) {
+            return scene.cluster.await(admin.listGroups().all()).stream()
+                    .map(GroupListing::groupId)
+                    .filter(group -> group.startsWith(scene.cluster.names().applicationId() + "-sink-"))
+                    .findFirst()
+                    .orElseThrow();
+        }
     }
 
     /** A limit on the size of files makes a write stop halfway, as a full disk does, and needs no privilege. */

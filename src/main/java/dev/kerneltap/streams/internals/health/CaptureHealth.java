@@ -109,7 +109,12 @@ public final class CaptureHealth implements Lookout {
     public KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> config) {
         Map<String, Object> marked = new HashMap<>(config);
         marked.put(ConsumerConfig.CLIENT_ID_CONFIG, config.get(ConsumerConfig.CLIENT_ID_CONFIG) + MARK + flags);
-        return new ExpiryAwareConsumer(marked, names.logs(), this::seeExpired);
+        return new ExpiryAwareConsumer(marked, names.logs(), this::seeExpired, this::seeOutage);
+    }
+
+    /** A time in which no record could have been read is no sign that the logs have stopped. */
+    private void seeOutage() {
+        bulletin.sawInput(System.currentTimeMillis());
     }
 
     /** It is recorded at once, since the next commit leaves no trace of it. */
@@ -126,7 +131,13 @@ public final class CaptureHealth implements Lookout {
 
     @Override
     public void look(Admin admin) {
-        Survey survey = Survey.take(cluster, admin);
+        Survey survey;
+        try {
+            survey = Survey.take(cluster, admin);
+        } catch (Failure unanswered) {
+            seeOutage();
+            throw unanswered;
+        }
         int added = survey.addedPartitions(names);
         if (addedPartitions.getAndSet(added) == 0 && added > 0) {
             warn(Diagnosis.addedPartitions(names, survey));

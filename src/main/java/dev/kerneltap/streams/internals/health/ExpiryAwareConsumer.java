@@ -15,26 +15,35 @@ import org.apache.kafka.common.errors.TimeoutException;
 
 /**
  * Notices when records of one topic were deleted unread. A consumer that finds its offset gone just goes on from the
- * topic's start, and commits within the second, so nothing that watches from outside could be sure to see it.
+ * topic's start, and commits within the second, so nothing that watches from outside could be sure to see it. It also
+ * notices when its thread has been held up, as by a pause or by a commit that waits for a broker.
  */
 final class ExpiryAwareConsumer extends DozingConsumer {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final String topic;
     private final Consumer<Symptom.Expired> onExpired;
+    private final Runnable onStall;
+    private long polledAt = System.nanoTime();
 
     /** The offset after the last record polled. It is stale if the partition has been elsewhere since. */
     private final Map<TopicPartition, Long> next = new HashMap<>();
 
-    ExpiryAwareConsumer(Map<String, Object> config, String topic, Consumer<Symptom.Expired> onExpired) {
+    ExpiryAwareConsumer(Map<String, Object> config, String topic, Consumer<Symptom.Expired> onExpired, Runnable onStall) {
         super(config);
         this.topic = topic;
         this.onExpired = onExpired;
+        this.onStall = onStall;
     }
 
     @Override
     public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
         ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
+        long now = System.nanoTime();
+        if (now - polledAt > PATIENCE.toNanos()) {
+            onStall.run();
+        }
+        polledAt = now;
         for (TopicPartition partition : records.partitions()) {
             if (partition.topic().equals(topic)) {
                 List<ConsumerRecord<byte[], byte[]>> polled = records.records(partition);

@@ -25,7 +25,7 @@ public final class Bulletin {
         this.files = files;
     }
 
-    /** A task has read records at {@code now}, or has only just begun to look for them. */
+    /** A task has read records at {@code now}, or has had no chance to until then. */
     public void sawInput(long now) {
         lastInput.accumulateAndGet(now, Math::max);
     }
