@@ -1,8 +1,5 @@
 package dev.kerneltap.embedded;
 
-import java.time.Duration;
-import org.apache.kafka.common.errors.FencedInstanceIdException;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kerneltap.connect.WorkloadSinkConfig;
@@ -12,11 +9,13 @@ import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.connect.connector.policy.AllConnectorClientConfigOverridePolicy;
 import org.apache.kafka.connect.connector.policy.ConnectorClientConfigOverridePolicy;
@@ -33,6 +32,7 @@ import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
 import org.apache.kafka.connect.storage.StringConverter;
 import org.apache.kafka.connect.util.ConnectorTaskId;
 import org.apache.kafka.connect.util.FutureCallback;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A standalone Connect worker that runs the sink connector. It is started without Connect's REST server, through which

@@ -76,6 +76,8 @@ public final class StreamsRunner implements AutoCloseable {
     private static boolean isLostTransaction(Throwable thrown) {
         boolean lost = thrown instanceof InvalidTxnStateException
                 || thrown instanceof TransactionAbortableException
+                // A broker that is aborting the transaction at that very moment answers with an error that has no type.
+                || String.valueOf(thrown.getMessage()).startsWith("Unhandled error in EndTxnResponse")
                 || (thrown instanceof ApplicationRecoverableException
                         && !(thrown instanceof FencedInstanceIdException));
         return lost || (thrown.getCause() != null && isLostTransaction(thrown.getCause()));

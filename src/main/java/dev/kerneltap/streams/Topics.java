@@ -30,7 +30,7 @@ public final class Topics {
 
     private Topics() {}
 
-    /** Ensures the topics named, or all of the capture's if none is. */
+    /** Ensures the topics named, or all of the capture's if none is. Then it goes on without two that no count rests on. */
     public static void ensure(Cluster cluster, String... topics) {
         List<TopicLayout> layouts = TopicLayout.all(cluster.names()).stream()
                 .filter(layout -> topics.length == 0 || List.of(topics).contains(layout.name()))
@@ -42,14 +42,19 @@ public final class Topics {
             List<TopicLayout> missing = layouts.stream()
                     .filter(layout -> !existing.contains(layout.name()))
                     .toList();
-            create(policy, missing);
-            if (!missing.isEmpty()) {
-                awaitLeaders(
-                        cluster, admin, missing.stream().map(TopicLayout::name).toList());
+            Set<String> spare = topics.length == 0
+                    ? Set.of(cluster.names().health(), cluster.names().placements())
+                    : Set.of();
+            List<String> created = create(policy, missing, spare);
+            if (!created.isEmpty()) {
+                awaitLeaders(cluster, admin, created);
             }
             List<String> faults = new ArrayList<>();
             List<String> remedies = new ArrayList<>();
             for (TopicLayout layout : layouts) {
+                if (!existing.contains(layout.name()) && !created.contains(layout.name())) {
+                    continue;
+                }
                 ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, layout.name());
                 Config config = onceKnown(
                         cluster,
@@ -75,7 +80,10 @@ public final class Topics {
         }
     }
 
-    private static void create(TopicPolicy policy, List<TopicLayout> missing) {
+    /** Returns those that are now there, which is all but the {@code spare} ones that this user may not create. */
+    private static List<String> create(TopicPolicy policy, List<TopicLayout> missing, Set<String> spare) {
+        List<String> there = new ArrayList<>();
+        List<String> refusals = new ArrayList<>();
         Cluster cluster = policy.cluster();
         List<NewTopic> topics = missing.stream()
                 .map(layout ->
@@ -86,16 +94,23 @@ public final class Topics {
                 cluster.await(created);
             } catch (Failure failure) {
                 if (failure.getCause() instanceof AuthorizationException) {
-                    throw Failure.of(
-                            "the topic " + name + " is missing or hidden from this user, who may not create it; grant"
-                                    + " the ACLs that docs/deployment.md lists",
-                            failure.getCause());
+                    String refusal =
+                            "the topic " + name + " is missing or hidden from this user, who may not create it;"
+                                    + " grant the ACLs that docs/deployment.md lists";
+                    if (!spare.contains(name)) {
+                        throw Failure.of(refusal, failure.getCause());
+                    }
+                    refusals.add(refusal);
+                    return;
                 }
                 if (!(failure.getCause() instanceof TopicExistsException)) {
                     throw failure;
                 }
             }
+            there.add(name);
         });
+        refusals.forEach(refusal -> cluster.warn("going on, though " + refusal));
+        return there;
     }
 
     /**

@@ -85,6 +85,18 @@ final class SecuredBroker implements AutoCloseable {
                 .toList());
     }
 
+    /** Lets {@code user} do anything under {@code prefix}, and nothing with the topic {@code denied}. */
+    void allowAllBut(String user, String prefix, String denied) {
+        List<AclBinding> acls = new ArrayList<>();
+        for (ResourceType type : List.of(ResourceType.TOPIC, ResourceType.GROUP, ResourceType.TRANSACTIONAL_ID)) {
+            acls.add(acl(user, new ResourcePattern(type, prefix, PatternType.PREFIXED), AclOperation.ALL));
+        }
+        acls.add(new AclBinding(
+                new ResourcePattern(ResourceType.TOPIC, denied, PatternType.LITERAL),
+                new AccessControlEntry("User:" + user, "*", AclOperation.ALL, AclPermissionType.DENY)));
+        create(acls);
+    }
+
     private static AclBinding acl(String user, ResourcePattern resource, AclOperation operation) {
         return new AclBinding(
                 resource, new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW));

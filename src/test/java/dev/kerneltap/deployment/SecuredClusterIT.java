@@ -66,6 +66,15 @@ class SecuredClusterIT {
         assertThat(Kerneltap.run(scratch, "report", reader).out()).contains("merge_state_h32_d128");
     }
 
+    @Test
+    void anInstanceWithNoRightToTheHealthTopicWarnsAndGoesOn() throws IOException {
+        broker.allowAllBut("capture", "blind.", "blind.health");
+        try (Kerneltap run = Kerneltap.start(scratch, "run", "--topic-prefix=blind.", broker.flags("capture"))) {
+            assertThat(run.awaitErr("Ready").err()).contains("going on, though the topic blind.health is missing");
+            assertThat(run.stop()).isZero();
+        }
+    }
+
     /** Such a user may not search the logs topic either. */
     @Test
     void aShipperWithLessAccessWarnsOnlyIfItCannotPlaceLogsAndSendsThemAllTheSame() throws IOException {

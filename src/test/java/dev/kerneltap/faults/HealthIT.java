@@ -120,6 +120,9 @@ class HealthIT {
             assertThat(metrics.sum("kerneltap_logs_shipped_twice_total")).isOne();
             assertThat(faults(scene)).containsExactly("expired_records 3", "log_shipped_twice 2");
 
+            delete(scene, admin, scene.cluster.names().placements());
+            scene.patiently().until(() -> faults(scene).contains("lost_topic"));
+
             Object[] report = scene.configured("report");
             try (Kerneltap full = Kerneltap.startUnder(ONTO_A_FULL_DISK, scratch, List.of(), report)) {
                 assertThat(full.awaitExit()).isOne();

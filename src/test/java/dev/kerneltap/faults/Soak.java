@@ -1,8 +1,7 @@
 package dev.kerneltap.faults;
 
-import java.util.ArrayList;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.kerneltap.cli.ToolRun;
 import dev.kerneltap.testing.Kerneltap;
@@ -10,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

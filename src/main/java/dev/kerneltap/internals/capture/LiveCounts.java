@@ -1,7 +1,5 @@
 package dev.kerneltap.internals.capture;
 
-import dev.kerneltap.failure.Failure;
-import dev.kerneltap.failure.internals.Fault;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Totals;
@@ -9,6 +7,8 @@ import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.event.EventDecoder;
 import dev.kerneltap.event.EventTopic;
 import dev.kerneltap.event.LedgerRecord;
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.streams.Cluster;
@@ -56,8 +56,7 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
         if (!settled) {
             warnings.accept(BEHIND);
         }
-        return new Counts(
-                profile, ledger == null ? null : ledger.capture(), withLogged ? faults() : List.of());
+        return new Counts(profile, ledger == null ? null : ledger.capture(), withLogged ? faults() : List.of());
     }
 
     /** It asks about topics that a reader has no other need of, and one of those may be offline. */

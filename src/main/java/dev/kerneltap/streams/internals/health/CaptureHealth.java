@@ -144,11 +144,13 @@ public final class CaptureHealth implements Lookout {
         }
         if (seeTopics(survey)) {
             record();
+        } else {
+            unrecorded.clear();
         }
-        recreate(survey);
         if (survey.topics().containsKey(names.countsRepartition())) {
             seeMembers(admin);
         }
+        recreate(survey);
     }
 
     @Override

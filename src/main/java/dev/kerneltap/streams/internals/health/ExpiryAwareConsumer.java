@@ -29,7 +29,8 @@ final class ExpiryAwareConsumer extends DozingConsumer {
     /** The offset after the last record polled. It is stale if the partition has been elsewhere since. */
     private final Map<TopicPartition, Long> next = new HashMap<>();
 
-    ExpiryAwareConsumer(Map<String, Object> config, String topic, Consumer<Symptom.Expired> onExpired, Runnable onStall) {
+    ExpiryAwareConsumer(
+            Map<String, Object> config, String topic, Consumer<Symptom.Expired> onExpired, Runnable onStall) {
         super(config);
         this.topic = topic;
         this.onExpired = onExpired;

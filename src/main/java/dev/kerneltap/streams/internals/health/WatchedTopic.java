@@ -34,6 +34,8 @@ record WatchedTopic(String name, String place, Role role) {
         CHANGELOG,
         /** A window store's, whose start retention moves too, but never over recent records. */
         WINDOW_CHANGELOG,
+        /** Compacted, and written by the shippers. */
+        PLACEMENTS,
         /** Its start moves as a matter of course. */
         QUEUE
     }
@@ -47,6 +49,7 @@ record WatchedTopic(String name, String place, Role role) {
                 changelog(names, Ledger.STORE, Role.CHANGELOG),
                 changelog(names, SumProcessor.STORE, Role.CHANGELOG),
                 changelog(names, ProfileProcessor.STORE, Role.CHANGELOG),
+                new WatchedTopic(names.placements(), "", Role.PLACEMENTS),
                 new WatchedTopic(names.logs(), "", Role.QUEUE),
                 new WatchedTopic(names.countsRepartition(), "", Role.QUEUE),
                 new WatchedTopic(names.observationsRepartition(), "", Role.QUEUE));
@@ -92,6 +95,9 @@ record WatchedTopic(String name, String place, Role role) {
             case CHANGELOG, WINDOW_CHANGELOG ->
                 "; tasks that still had their state on disk write it again, and the counts of any other are"
                         + " too low; to be sure of them, start a new capture with another --topic-prefix";
+            case PLACEMENTS ->
+                ", so a log that ship began before can move to another partition, where what is sent again"
+                        + " counts twice; to be sure of the counts, start a new capture with another --topic-prefix";
             case QUEUE ->
                 "; the calls that it held unread are missing from the counts, and only a new capture with"
                         + " another --topic-prefix can have them";
