@@ -17,7 +17,7 @@ final class Shortcuts {
     private final Repeats repeats;
     private final StateWriter call = new StateWriter();
     private Verdict lastVerdict = Verdict.FOREIGN;
-    private byte[] buffer = NO_CALL;
+    private byte[] buffer = {};
 
     /** Where the last line began, if it was offered as the start of a block. */
     private int offered;
@@ -40,7 +40,7 @@ final class Shortcuts {
     void saw(BlockFinder finder, Line line, Verdict verdict) {
         lastVerdict = verdict;
         if (draft != null && !(line.isVerbatimIn(buffer) && isOwn(finder, line, verdict))) {
-            endDraft();
+            draft = null;
         }
     }
 
@@ -103,12 +103,12 @@ final class Shortcuts {
 
     private void goOn(StencilDraft lines, BlockFinder finder, Ahead ahead) {
         if (!lines.isFollowed(ahead)) {
-            endDraft();
+            draft = null;
         } else if (drafted != null && lastVerdict == Verdict.OPENED) {
             if (finder.followsRule()) {
                 drafted.output = lines.finish(ahead, NO_CALL);
             }
-            endDraft();
+            draft = null;
         } else {
             lines.add(ahead, lastVerdict, finder.block());
             if (lastVerdict == Verdict.COMPLETED) {
@@ -127,11 +127,5 @@ final class Shortcuts {
         draft = new StencilDraft(ahead, finder.block());
         drafted = outputOf;
         buffer = ahead.bytes();
-    }
-
-    /** A quiet log must not hold on to its last chunk. */
-    private void endDraft() {
-        draft = null;
-        buffer = NO_CALL;
     }
 }
