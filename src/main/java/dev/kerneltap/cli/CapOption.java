@@ -21,7 +21,7 @@ final class CapOption {
                     + " arrived. Default: 30.")
     private long profileDays = CaptureTopology.DEFAULT_PROFILE_RETENTION.toDays();
 
-    Duration profileRetention() {
+    Duration retention() {
         if (profileDays < 1 || profileDays > 36_500) {
             throw Failure.usage("--retention-days is " + profileDays + "; give a number from 1 to 36500");
         }

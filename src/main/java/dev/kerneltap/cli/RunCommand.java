@@ -81,7 +81,7 @@ final class RunCommand implements Callable<Integer> {
         MatchSettings settings = matching.settings();
         Prefixes prefixes = prefix.prefixes();
         int ledgerCap = cap.cap();
-        Duration profileRetention = cap.profileRetention();
+        Duration retention = cap.retention();
         try (StopSignal stop = new StopSignal();
                 InstanceFolder state = InstanceFolder.take(stateDir, StateHome.folder());
                 MetricsServer metrics = metricsOptions.serve(spec, this::isAlive, this::isReady)) {
@@ -98,7 +98,7 @@ final class RunCommand implements Callable<Integer> {
                             kernelLog.sglangKernels,
                             events.callEvents(),
                             ledgerCap,
-                            profileRetention,
+                            retention,
                             CacheSizes.DEFAULT,
                             cluster.encoder(),
                             new CaptureMetrics(metrics.registry()),

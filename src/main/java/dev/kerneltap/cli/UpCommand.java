@@ -137,7 +137,7 @@ final class UpCommand implements Callable<Integer> {
         MatchSettings matchSettings = matching.settings();
         Prefixes prefixes = logs.prefixes();
         int ledgerCap = cap.cap();
-        Duration profileRetention = cap.profileRetention();
+        Duration retention = cap.retention();
         CostModel model = costs.model();
         Clock clock = Clock.system(zone.zone());
         page.address();
@@ -165,7 +165,7 @@ final class UpCommand implements Callable<Integer> {
                             logs.sglangKernels(),
                             events.callEvents(),
                             ledgerCap,
-                            profileRetention,
+                            retention,
                             CacheSizes.DEFAULT,
                             cluster.encoder(),
                             new CaptureMetrics(metrics.registry()),

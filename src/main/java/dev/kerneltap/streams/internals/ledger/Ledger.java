@@ -69,7 +69,7 @@ public final class Ledger {
         this.slices = settings.caches().ledgerSlices();
         this.slicesLeft = slices;
         this.maxUnpublished = settings.caches().ledgerBytes() / BYTES_OF_A_WAITING_ROW;
-        this.retention = settings.profileRetention().toMillis();
+        this.retention = settings.retention().toMillis();
     }
 
     private static void warnOfCrowding(String api, CaptureSettings settings, Outputs outputs) {
@@ -218,11 +218,7 @@ public final class Ledger {
 
     /** Puts every row on {@code signatures} again. */
     public Refill.Pass republishing() {
-        return store.rows(stored -> {
-            LedgerRow row = rows.current(stored);
-            Account owner = owner(row);
-            describe(row, owner);
-        });
+        return store.rows(stored -> describe(rows.current(stored), owner(stored)));
     }
 
     /** Gives every row's signature and count as the store has them. */

@@ -190,7 +190,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
 
     /** Goes through the servers once a day, by the brokers' clock. What was counted before it had labels stays. */
     private void expire(BooleanSupplier hasTime) {
-        long cutoff = task.now() - settings.profileRetention().toMillis();
+        long cutoff = task.now() - settings.retention().toMillis();
         task.expire(task.now() / DAY_MILLIS, cursor -> {
             delays.clear();
             String server = ServerBook.next(shelf, cursor);

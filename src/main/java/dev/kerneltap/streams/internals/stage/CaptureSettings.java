@@ -16,7 +16,7 @@ public record CaptureSettings(
         boolean sglangKernels,
         boolean callEvents,
         int cap,
-        Duration profileRetention,
+        Duration retention,
         CacheSizes caches,
         EventEncoder encoder,
         Counters metrics,
