@@ -26,6 +26,9 @@ public final class Template {
         return Mustache.compiler()
                 .withEscaper(text -> HTML.escape(Printable.of(text)))
                 .emptyStringIsFalse(true)
+                // A section's value is formatted to see whether it is empty, and a record's text is all that it holds.
+                .withFormatter(
+                        value -> value instanceof Record ? value.getClass().getName() : String.valueOf(value))
                 .zeroIsFalse(true)
                 .withLoader(partial -> new StringReader(resource(owner, partial + ".mustache")))
                 .compile(resource(owner, name + ".mustache"))
