@@ -46,8 +46,9 @@ class ManyCallsIT {
     }
 
     @Test
-    void reportCountsThemAll() {
-        assertThat(run(HEAP, 0, "report", "--json").out()).contains("\"workloads\": " + PROCESSES * EACH);
+    void reportCountsThemAllAndWritesItsPage() {
+        assertThat(run(HEAP, 0, "report", "--json", "--html", "page.html").out()).contains("\"workloads\": " + PROCESSES * EACH);
+        assertThat(scratch.resolve("page.html")).content().contains("1 to 500 of 60,000");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.kerneltap.internals.capture;
 
+import dev.kerneltap.streams.internals.stage.LedgerHeaders;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Totals;
@@ -88,7 +89,7 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
                     if (record.key() != null
                             && record.value() != null
                             && decoder.ledger(record.value()) instanceof LedgerRecord.TaskRow task) {
-                        byTask.put(new String(record.key(), StandardCharsets.UTF_8), task.totals());
+                        byTask.put(new String(record.key(), StandardCharsets.UTF_8), LedgerHeaders.complete(task.totals(), record.headers()));
                     }
                 }
             }
