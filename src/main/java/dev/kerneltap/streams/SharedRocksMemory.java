@@ -14,9 +14,9 @@ import org.rocksdb.WriteBufferManager;
  * partition. It is public only because Kafka Streams instantiates it by name.
  */
 public final class SharedRocksMemory implements RocksDBConfigSetter {
-    private static final long TOTAL_BYTES = 192L << 20;
+    private static final long TOTAL_BYTES = 96L << 20;
     /** The part of the total that memtables may take. */
-    private static final long WRITE_BUFFER_BYTES = 96L << 20;
+    private static final long WRITE_BUFFER_BYTES = 64L << 20;
 
     private static final long ARENA_BYTES = 64 << 10;
 

@@ -112,18 +112,22 @@ public final class WeekBench {
     }
 
     private void profile() throws IOException, InterruptedException {
-        Timed hour = Timed.run(
-                scratch,
-                Setup.LAUNCHER,
-                "profile",
-                "--bootstrap-server",
-                broker,
-                "--where",
-                "server=" + SimulatedWeek.name(0),
-                "--since",
-                SimulatedWeek.END.minusHours(1));
-        assertThat(hour.output()).contains("ran on 1 server");
-        System.out.printf("profile, one server's last hour: %.1f s in %.0f MiB%n", hour.seconds(), hour.mebibytes());
+        Figures seconds = new Figures();
+        for (int run = 0; run < RUNS; run++) {
+            Timed hour = Timed.run(
+                    scratch,
+                    Setup.LAUNCHER,
+                    "profile",
+                    "--bootstrap-server",
+                    broker,
+                    "--where",
+                    "server=" + SimulatedWeek.name(0),
+                    "--since",
+                    SimulatedWeek.END.minusHours(1));
+            assertThat(hour.output()).contains("ran on 1 server");
+            seconds.add(hour.seconds());
+        }
+        System.out.printf("profile, one server's last hour: %s s%n", seconds);
         Timed all = Timed.run(scratch, Setup.LAUNCHER, "profile", "--bootstrap-server", broker);
         assertThat(all.output()).contains(Words.number(week.calls) + " calls ran");
         System.out.printf("profile, the whole week: %.1f s in %.0f MiB%n", all.seconds(), all.mebibytes());

@@ -47,7 +47,8 @@ class ManyCallsIT {
 
     @Test
     void reportCountsThemAllAndWritesItsPage() {
-        assertThat(run(HEAP, 0, "report", "--json", "--html", "page.html").out()).contains("\"workloads\": " + PROCESSES * EACH);
+        assertThat(run(HEAP, 0, "report", "--json", "--html", "page.html").out())
+                .contains("\"workloads\": " + PROCESSES * EACH);
         assertThat(scratch.resolve("page.html")).content().contains("1 to 500 of 60,000");
     }
 

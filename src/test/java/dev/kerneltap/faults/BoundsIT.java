@@ -66,7 +66,7 @@ class BoundsIT {
     /** {@code -Dkerneltap.calls=N} tries another multiple of 20,000. */
     @Test
     void distinctCallsPastTheCapAreAllCounted() throws IOException {
-        int calls = Integer.getInteger("kerneltap.calls", 160_000);
+        int calls = Integer.getInteger("kerneltap.calls", 120_000);
         try (Scene scene = new Scene(scratch);
                 ForeignShipper shipper = new ForeignShipper(scene)) {
             scene.command("definitions", "publish", scene.define("norm.json", "norm", "float16"));

@@ -3,13 +3,18 @@ package dev.kerneltap.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.call.Totals;
+import dev.kerneltap.event.EventTopic;
+import dev.kerneltap.streams.TopicReader;
 import dev.kerneltap.testing.CallCounts;
+import dev.kerneltap.testing.Kerneltap;
+import dev.kerneltap.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.TopicConfig;
 import org.junit.jupiter.api.Tag;
@@ -53,6 +58,39 @@ class LagIT {
             assertThat(scene.awaitSettled()).isEqualTo(Totals.NONE);
             assertThat(CallCounts.unique(scene.cluster))
                     .anyMatch(workload -> workload.firstSeen() == start.toEpochMilli());
+        }
+    }
+
+    /** One log stopped inside a value five minutes ago, by the clock that the others have moved on since. */
+    @Test
+    void aShipperThatIsBehindWhileOtherLogsFlowCutsNoCall() throws IOException {
+        String call = Logs.rmsnorm("2026-05-02 21:13:00", 8, 64, "bfloat16");
+        int cut = call.indexOf("      dtype");
+        try (Scene scene = new Scene(scratch);
+                ForeignShipper shipper = new ForeignShipper(scene)) {
+            timeBy("CreateTime", scene);
+            long earlier = Instant.now().minus(Duration.ofMinutes(5)).toEpochMilli();
+            shipper.send(List.of(ForeignShipper.dated(shipper.chunk("slow", 0, call.substring(0, cut)), earlier)));
+            timeBy("LogAppendTime", scene);
+            List<ProducerRecord<byte[], byte[]>> others = IntStream.range(0, 20)
+                    .mapToObj(log -> shipper.record("other-" + log, call))
+                    .toList();
+            shipper.send(others);
+            scene.sink();
+            Kerneltap run = scene.run("a");
+
+            scene.patiently().until(() -> {
+                shipper.send(others);
+                return CallCounts.published(scene.cluster).calls() >= 10L * others.size();
+            });
+            shipper.send(List.of(shipper.chunk("slow", cut, call.substring(cut))));
+
+            assertThat(scene.awaitSettled()).isEqualTo(Totals.NONE);
+            assertThat(CallCounts.published(scene.cluster).calls() % others.size())
+                    .isOne();
+            assertThat(TopicReader.latest(scene.cluster, scene.cluster.names().of(EventTopic.REJECTED)))
+                    .isEmpty();
+            assertThat(run.err()).doesNotContain("slow");
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.kerneltap.internals.capture;
 
-import dev.kerneltap.streams.internals.stage.LedgerHeaders;
 import static java.util.Objects.requireNonNull;
 
 import dev.kerneltap.call.Totals;
@@ -16,6 +15,7 @@ import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.PublishedDefinition;
 import dev.kerneltap.streams.TopicReader;
 import dev.kerneltap.streams.internals.health.Diagnosis;
+import dev.kerneltap.streams.internals.stage.LedgerHeaders;
 import dev.kerneltap.workload.MatchSettings;
 import dev.kerneltap.workload.Matcher;
 import java.nio.charset.StandardCharsets;
@@ -89,7 +89,9 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
                     if (record.key() != null
                             && record.value() != null
                             && decoder.ledger(record.value()) instanceof LedgerRecord.TaskRow task) {
-                        byTask.put(new String(record.key(), StandardCharsets.UTF_8), LedgerHeaders.complete(task.totals(), record.headers()));
+                        byTask.put(
+                                new String(record.key(), StandardCharsets.UTF_8),
+                                LedgerHeaders.complete(task.totals(), record.headers()));
                     }
                 }
             }
