@@ -75,6 +75,7 @@ public final class UpRun {
             return Optional.empty();
         }
         Topics.ensure(cluster);
+        FormerMember.removeIfStagesAreNew(cluster);
         try (PositionFile positions = PositionFile.open(folder.positions());
                 Settlement settlement = new Settlement(cluster);
                 Shipper shipper = new Shipper(
