@@ -153,9 +153,8 @@ class HealthIT {
             truncate(scene, admin, names.of(EventTopic.PROFILE));
             scene.patiently().until(() -> metrics.sum("kerneltap_lost_topics_total") == 2);
             assertThat(first.err()).contains("warning: the topic " + names.unique() + " was deleted or truncated");
-            scene.patiently()
-                    .ignoreException(Failure.class)
-                    .until(() -> scene.command(PROFILE).equals(profile));
+            // Until the topic is filled, the command fails.
+            scene.patiently().untilAsserted(() -> assertThat(scene.command(PROFILE)).isEqualTo(profile));
             scene.awaitExact();
             assertThat(faults(scene)).isEmpty();
 
