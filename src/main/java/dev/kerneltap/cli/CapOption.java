@@ -11,7 +11,8 @@ final class CapOption {
             names = "--ledger-cap",
             paramLabel = "N",
             description = "How many distinct calls to keep exact for each API and partition. Past that, calls whose"
-                    + " sizes are within 1%% share a workload. Default: " + CaptureTopology.DEFAULT_CAP + ".")
+                    + " sizes are within 1%% share a workload, and past five times that, calls that are further apart."
+                    + " Default: " + CaptureTopology.DEFAULT_CAP + ".")
     private int cap = CaptureTopology.DEFAULT_CAP;
 
     @Option(

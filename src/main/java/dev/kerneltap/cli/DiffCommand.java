@@ -114,8 +114,7 @@ final class DiffCommand implements Callable<Integer> {
                     + " --before and --after");
         }
         CostModel model = costs.model();
-        Profile all = source.read(spec, Query.ALL, Query.periods(first, second), false)
-                .profile();
+        Profile all = source.profile(spec, Query.ALL, Query.periods(first, second));
         return Comparison.of(side("before", all, first, model), side("after", all, second, model));
     }
 

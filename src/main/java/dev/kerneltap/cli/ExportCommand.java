@@ -108,7 +108,7 @@ final class ExportCommand implements Callable<Integer> {
         ExportOptions options = options(warnings);
         CostModel model = costs.model();
         Query query = selection.query();
-        Profile all = source.read(spec, query, false).profile();
+        Profile all = source.profile(spec, query, query.periods());
         String by = selection.by(all);
         Profile selected = QueryOptions.select(all, query, spec);
         requireTraffic(all, selected, query);

@@ -58,7 +58,7 @@ final class ProfileCommand implements Callable<Integer> {
         Layout layout = layout();
         Query query = selection.query();
         CostModel model = costs.model();
-        Profile all = source.read(spec, query, false).profile();
+        Profile all = source.profile(spec, query, query.periods());
         String by = selection.by(all);
         Profile profile = QueryOptions.select(all, query, spec);
         Ranking ranking = Ranking.of(profile, by, model);

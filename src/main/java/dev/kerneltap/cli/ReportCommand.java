@@ -69,7 +69,7 @@ final class ReportCommand implements Callable<Integer> {
         }
         Query query = selection.query();
         CostModel model = costs.model();
-        Counts counts = source.read(spec, query, true);
+        Counts counts = source.read(spec, query);
         String by = selection.by(counts.profile());
         Capture logged = counts.logged(query);
         ProfiledReport whole = new ProfiledReport(

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.definition.Catalog;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.Printable;
 import dev.kerneltap.internals.capture.Counts;
 import dev.kerneltap.internals.capture.FileCounts;
 import dev.kerneltap.internals.capture.LiveCounts;
 import dev.kerneltap.internals.capture.StoppedCapture;
+import dev.kerneltap.internals.profile.Profile;
 import dev.kerneltap.internals.profile.Query;
 import dev.kerneltap.internals.serving.Periods;
 import dev.kerneltap.internals.web.Editions;
@@ -58,12 +60,19 @@ final class SourceOptions {
     private MatchOptions matching;
 
     /** Reads the capture once, as {@code query} needs it but with nothing selected. */
-    Counts read(CommandSpec spec, Query query, boolean withLogged) throws IOException {
-        return read(spec, query, query.periods(), withLogged);
+    Counts read(CommandSpec spec, Query query) throws IOException {
+        return read(spec, query, query.periods(), true);
     }
 
-    /** The same, with files counted in these periods. */
-    Counts read(CommandSpec spec, Query query, Periods periods, boolean withLogged) throws IOException {
+    /** The true counts alone, with files counted in these periods, and a warning for each fault of the capture. */
+    Profile profile(CommandSpec spec, Query query, Periods periods) throws IOException {
+        Counts counts = read(spec, query, periods, false);
+        PrintWriter err = spec.commandLine().getErr();
+        counts.faults().forEach(fault -> err.println("warning: " + Printable.of(fault.sentence())));
+        return counts.profile();
+    }
+
+    private Counts read(CommandSpec spec, Query query, Periods periods, boolean withLogged) throws IOException {
         return switch (from(spec)) {
             case FILES -> fromFiles(spec, periods, withLogged);
             case CLUSTER -> live(kafka.cluster(), spec).read(query, withLogged);
@@ -84,7 +93,7 @@ final class SourceOptions {
             cluster.connect().close();
             return new LiveEditions(live(cluster, spec));
         }
-        Counts counts = read(spec, Query.ALL, true);
+        Counts counts = read(spec, Query.ALL);
         return Editions.fixed(counts.profile(), counts.logged(Query.ALL).totals());
     }
 

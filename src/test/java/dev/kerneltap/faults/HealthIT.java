@@ -53,14 +53,13 @@ class HealthIT {
             Kerneltap run = run(scene);
             run.awaitErr("warning: instances of run have different matching flags");
             other.awaitErr("warning: instances of run have different matching flags");
-            scene.patiently().until(() -> faults(scene).equals(List.of("other_flags")));
+            scene.patiently().untilAsserted(() -> assertThat(faults(scene)).containsExactly("other_flags"));
             assertThat(metrics.sum("kerneltap_other_flags_threads")).isOne();
             scene.stop(other);
             scene.patiently()
                     .until(() ->
                             metrics.sum("kerneltap_other_flags_threads") == 0 && metrics.sum("kerneltap_ready") == 1);
-
-            scene.patiently().until(() -> faults(scene).isEmpty());
+            scene.patiently().untilAsserted(() -> assertThat(faults(scene)).isEmpty());
 
             String logs = scene.cluster.names().logs();
             scene.cluster.await(admin.createPartitions(Map.of(logs, NewPartitions.increaseTo(5)))
@@ -121,7 +120,7 @@ class HealthIT {
             assertThat(faults(scene)).containsExactly("expired_records 3", "log_shipped_twice 2");
 
             delete(scene, admin, scene.cluster.names().placements());
-            scene.patiently().until(() -> faults(scene).contains("lost_topic"));
+            scene.patiently().untilAsserted(() -> assertThat(faults(scene)).contains("lost_topic"));
 
             Object[] report = scene.configured("report");
             try (Kerneltap full = Kerneltap.startUnder(ONTO_A_FULL_DISK, scratch, List.of(), report)) {
@@ -154,13 +153,16 @@ class HealthIT {
             scene.patiently().until(() -> metrics.sum("kerneltap_lost_topics_total") == 2);
             assertThat(first.err()).contains("warning: the topic " + names.unique() + " was deleted or truncated");
             // Until the topic is filled, the command fails.
-            scene.patiently().untilAsserted(() -> assertThat(scene.command(PROFILE)).isEqualTo(profile));
+            scene.patiently()
+                    .untilAsserted(() -> assertThat(scene.command(PROFILE)).isEqualTo(profile));
             scene.awaitExact();
-            assertThat(faults(scene)).isEmpty();
+            scene.patiently().untilAsserted(() -> assertThat(faults(scene)).isEmpty());
 
             scene.stop(first);
             truncate(scene, admin, names.signatures());
             assertThat(faults(scene)).containsExactly("lost_topic");
+            assertThat(ToolRun.of(scene.configured(PROFILE)).err())
+                    .contains("warning: the topic " + names.signatures());
             delete(scene, admin, changelog(names, "ledger"), changelog(names, "profile"));
             truncate(scene, admin, changelog(names, "blocks"));
             truncate(scene, admin, changelog(names, "sums"));
@@ -249,8 +251,9 @@ class HealthIT {
 
     /** One with no calls is printed too, though it fails. */
     private static ObjectNode report(Scene scene) throws IOException {
-        return (ObjectNode)
-                JSON.readTree(ToolRun.of(scene.configured("report", "--json")).out());
+        ToolRun report = ToolRun.of(scene.configured("report", "--json"));
+        assertThat(report.out()).as(report.err()).isNotEmpty();
+        return (ObjectNode) JSON.readTree(report.out());
     }
 
     private Kerneltap run(Scene scene) {

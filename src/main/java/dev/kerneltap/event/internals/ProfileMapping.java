@@ -7,7 +7,6 @@ import dev.kerneltap.avro.ProfiledServer;
 import dev.kerneltap.avro.ProfiledSlice;
 import dev.kerneltap.avro.ProfiledSteps;
 import dev.kerneltap.avro.ProfiledSweep;
-import dev.kerneltap.definition.Fingerprint;
 import dev.kerneltap.internals.profile.CallCount;
 import dev.kerneltap.internals.profile.KvContext;
 import dev.kerneltap.internals.profile.PackedCounts;
@@ -17,8 +16,6 @@ import dev.kerneltap.internals.profile.Slice;
 import dev.kerneltap.internals.profile.StepCount;
 import dev.kerneltap.internals.serving.LogTime;
 import dev.kerneltap.internals.serving.ServerId;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,6 +25,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Servers and their periods, to and from their generated classes. */
@@ -79,9 +77,9 @@ public final class ProfileMapping {
 
     /** Equal for two values of one call's key that differ at most in their servers. */
     public static long digestWithoutServer(byte[] value) {
-        MessageDigest digest = Fingerprint.sha1();
+        CRC32C digest = new CRC32C();
         digest.update(value, PAST_SERVER, value.length - PAST_SERVER);
-        return ByteBuffer.wrap(digest.digest()).getLong();
+        return (long) value.length << Integer.SIZE | digest.getValue();
     }
 
     /** The parts of a period. The first has its steps. */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * What a source gave, before any selection.
  *
  * @param logged every call that the logs show, set-up and start-up included; null unless it was asked for
- * @param faults what has made a live capture wrong; they are looked for together with {@code logged}
+ * @param faults what has made a live capture wrong
  */
 public record Counts(Profile profile, @Nullable Capture logged, List<Fault> faults) {
     public Counts(Profile profile, @Nullable Capture logged) {

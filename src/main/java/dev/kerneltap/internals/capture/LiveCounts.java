@@ -57,7 +57,7 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
         if (!settled) {
             warnings.accept(BEHIND);
         }
-        return new Counts(profile, ledger == null ? null : ledger.capture(), withLogged ? faults() : List.of());
+        return new Counts(profile, ledger == null ? null : ledger.capture(), faults());
     }
 
     /** It asks about topics that a reader has no other need of, and one of those may be offline. */
