@@ -31,8 +31,10 @@ final class StreamsSettings {
             Map.entry(StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG), Cluster.MAX_RECORD_BYTES),
             Map.entry(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000),
             Map.entry(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000),
-            // Logs compress about forty times, so this is what bounds a poll's memory.
-            Map.entry(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 1 << 20),
+            // Logs compress about forty times, so this is what bounds a poll's memory. A larger poll outlives the
+            // young generation, and the collector then stops all threads for longer than a second one gains.
+            Map.entry(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 256 << 10),
+            Map.entry(StreamsConfig.restoreConsumerPrefix(ConsumerConfig.FETCH_MAX_BYTES_CONFIG), 1 << 20),
             // Each task has one input, so there is no other to wait for, and asking costs a tenth of a bare line's
             // time.
             Map.entry(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED),

@@ -82,9 +82,9 @@ public final class Bench implements Callable<Integer> {
                     case THREADS -> new StreamBench(setup).threads();
                     case PARTITIONS -> new CpuBench(setup).partitions();
                     case SHAPES -> new CpuBench(setup).newShapes();
-                    case LINES -> new StreamBench(setup).lines(Drain.Form.BARE);
-                    case JSON -> new StreamBench(setup).lines(Drain.Form.FLUENT_BIT);
-                    case FILEBEAT -> new StreamBench(setup).lines(Drain.Form.FILEBEAT);
+                    case LINES -> new StreamBench(setup).lines(Form.BARE);
+                    case JSON -> new StreamBench(setup).lines(Form.FLUENT_BIT);
+                    case FILEBEAT -> new StreamBench(setup).lines(Form.FILEBEAT);
                     case UP -> new UpBench(setup).run();
                     case IDLE -> new UpBench(setup).idle();
                     case SCALING -> new ScalingBench(setup).run();

@@ -45,7 +45,8 @@ public class CoreBenchmark {
                     "(?m)^", "2026-05-01T21:13:00.123456789Z stdout F (Worker_TP0 pid=700) ")
             .getBytes(UTF_8);
     private final List<byte[]> envelopes = text.lines()
-            .map(line -> Drain.fluentBit("/var/log/flashinfer/sglang-0/fi_7.log", 94_106_758, line)
+            .map(line -> Form.FLUENT_BIT
+                    .record("/var/log/flashinfer/sglang-0/fi_7.log", 94_106_758, line)
                     .getBytes(UTF_8))
             .toList();
     private final List<Signature> signatures = Reading.of(plain).signatures;

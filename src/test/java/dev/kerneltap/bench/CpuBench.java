@@ -2,7 +2,6 @@ package dev.kerneltap.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,17 +32,17 @@ final class CpuBench {
                     .as("every workload ran")
                     .isTrue();
         };
-        Drain.Check all = cluster -> assertThat(CallCounts.published(cluster)).isEqualTo(right);
+        Drain.Flags uncapped = new Drain.Flags(1, Math.toIntExact(right.calls()), true);
         Figures rounded = new Figures();
         Figures exact = new Figures();
         try (Drain drain = new Drain(setup)) {
             drain.command("ship", "--once", "--log-file", setup.log());
-            drain.capture(near, 1, CaptureTopology.DEFAULT_CAP);
+            drain.capture(near, Drain.Flags.DEFAULT);
             for (int run = 0; run < setup.runs(); run++) {
-                rounded.add(right.calls()
-                        / drain.capture(near, 1, CaptureTopology.DEFAULT_CAP).cpuSeconds());
+                rounded.add(
+                        right.calls() / drain.capture(near, Drain.Flags.DEFAULT).cpuSeconds());
                 exact.add(right.calls()
-                        / drain.capture(all, 1, Math.toIntExact(right.calls())).cpuSeconds());
+                        / drain.capture(Drain.published(right), uncapped).cpuSeconds());
             }
         }
         System.out.printf("%s%n", right);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.kerneltap.embedded.EmbeddedBroker;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.streams.CaptureMetrics;
@@ -15,6 +14,10 @@ import dev.kerneltap.streams.Settlement;
 import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
+import dev.kerneltap.streams.internals.stage.Bulletin;
+import dev.kerneltap.streams.internals.stage.CacheSizes;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.Warnings;
 import dev.kerneltap.testing.CallCounts;
 import dev.kerneltap.workload.MatchSettings;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -54,12 +57,6 @@ import org.apache.kafka.streams.Topology;
  * but its input.
  */
 final class Drain implements AutoCloseable {
-    enum Form {
-        BARE,
-        FLUENT_BIT,
-        FILEBEAT
-    }
-
     /** Fails unless the application's output is right. */
     interface Check {
         void of(Cluster cluster);
@@ -67,6 +64,11 @@ final class Drain implements AutoCloseable {
 
     /** {@code cpuSeconds} run from when the process has its partitions until all of its stages have settled. */
     record Cost(double seconds, double cpuSeconds, long tableFiles) {}
+
+    /** What the flags of {@code run} would set. */
+    record Flags(int threads, int cap, boolean callEvents) {
+        static final Flags DEFAULT = new Flags(1, CaptureTopology.DEFAULT_CAP, true);
+    }
 
     private static final int PARTITIONS = 6;
     private static final int LINES_IN_TURN = 30;
@@ -118,11 +120,7 @@ final class Drain implements AutoCloseable {
                     String path = "/var/log/flashinfer/sglang-" + stream + "/fi_7.log";
                     offset = start;
                     for (String line : lines.subList(from, Math.min(lines.size(), from + LINES_IN_TURN))) {
-                        String value = switch (form) {
-                            case BARE -> line;
-                            case FLUENT_BIT -> fluentBit(path, offset, line);
-                            case FILEBEAT -> filebeat(path, offset, line);
-                        };
+                        String value = form.record(path, offset, line);
                         var unused = producer.send(
                                 new ProducerRecord<>(names.logs(), path.getBytes(UTF_8), value.getBytes(UTF_8)));
                         offset += line.length() + 1;
@@ -133,38 +131,27 @@ final class Drain implements AutoCloseable {
         }
     }
 
-    static String fluentBit(String path, long offset, String line) {
-        return "{\"@timestamp\":1777669980." + offset % 1_000_000 + ",\"path\":\"" + path + "\",\"offset\":" + offset
-                + ",\"log\":\"" + new String(JsonStringEncoder.getInstance().quoteAsString(line)) + "\"}";
-    }
-
-    /** With nested fields, of which most say nothing of the line. */
-    private static String filebeat(String path, long offset, String line) {
-        return "{\"@timestamp\":\"2026-05-01T21:13:00." + (100 + offset % 900)
-                + "Z\",\"@metadata\":{\"beat\":\"filebeat\","
-                + "\"type\":\"_doc\",\"version\":\"9.1.0\"},\"log\":{\"offset\":" + offset + ",\"file\":{\"path\":\""
-                + path + "\"}},\"message\":\""
-                + new String(JsonStringEncoder.getInstance().quoteAsString(line))
-                + "\",\"input\":{\"type\":\"filestream\"},\"ecs\":{\"version\":\"8.0.0\"},\"host\":{\"name\":\"node-1\"},"
-                + "\"agent\":{\"name\":\"node-1\",\"type\":\"filebeat\",\"version\":\"9.1.0\"}}";
-    }
-
     /** The seconds that the topology takes in this process. It must give exactly these workloads. */
     double capture(CallCounts right) throws IOException {
-        return capture(exactly(right), 1, CaptureTopology.DEFAULT_CAP).seconds();
+        return capture(exactly(right), Flags.DEFAULT).seconds();
     }
 
     /** Its CPU is this process's, less that of the threads which were there before: the broker's and the benchmark's. */
-    Cost capture(Check check, int threads, int cap) throws IOException {
-        Topology topology = CaptureTopology.build(
-                names,
-                MatchSettings.defaults(),
+    Cost capture(Check check, Flags flags) throws IOException {
+        CaptureSettings settings = new CaptureSettings(
                 Prefixes.KNOWN,
-                cap,
+                false,
+                flags.callEvents(),
+                flags.cap(),
+                CaptureTopology.DEFAULT_PROFILE_RETENTION,
+                CacheSizes.DEFAULT,
                 cluster.encoder(),
                 new CaptureMetrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)),
-                System.err::println);
-        Cluster threaded = new Cluster(broker.bootstrapServer(), names, Map.of("num.stream.threads", "" + threads));
+                new Warnings(System.err::println),
+                new Bulletin());
+        Topology topology = CaptureTopology.build(names, MatchSettings.defaults(), settings);
+        Cluster threaded =
+                new Cluster(broker.bootstrapServer(), names, Map.of("num.stream.threads", "" + flags.threads()));
         ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
         long[] others = jvm.getAllThreadIds();
         Path state = setup.emptied("state");
@@ -279,9 +266,13 @@ final class Drain implements AutoCloseable {
         return Timed.secondsSince(start);
     }
 
+    static Check published(CallCounts right) {
+        return cluster -> assertThat(CallCounts.published(cluster)).isEqualTo(right);
+    }
+
     static Check exactly(CallCounts right) {
         return cluster -> {
-            assertThat(CallCounts.published(cluster)).isEqualTo(right);
+            published(right).of(cluster);
             assertThat(CallCounts.inEvents(cluster)).isEqualTo(right);
         };
     }

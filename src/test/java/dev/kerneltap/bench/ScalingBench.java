@@ -62,7 +62,7 @@ final class ScalingBench {
         CallCounts right = setup.written().times(calls * streams);
         assertThat(right.calls()).isEqualTo((long) calls * streams);
         try (Drain drain = new Drain(setup)) {
-            drain.fill(block.repeat(calls).lines().toList(), streams, Drain.Form.BARE);
+            drain.fill(block.repeat(calls).lines().toList(), streams, Form.BARE);
             for (int run = 0; run < setup.runs(); run++) {
                 seconds.add(drain.capture(right));
             }

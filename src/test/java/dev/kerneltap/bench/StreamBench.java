@@ -9,6 +9,8 @@ import java.nio.file.Path;
 /** The topology on one thread, draining eight streams of the log. One drain before the timed ones warms the JVM. */
 final class StreamBench {
     private static final int STREAMS = 8;
+    private static final int STREAMS_FOR_THREADS = 36;
+    private static final int WARM_UPS_FOR_THREADS = 5;
 
     private final Setup setup;
 
@@ -38,22 +40,32 @@ final class StreamBench {
         System.out.printf(format, "chunks, cold JVM", cold, calls / cold.median(), baseline / cold.median());
     }
 
-    /** Two logs for each partition, so that two threads can have equal work. */
+    /**
+     * Six logs for each partition, so that two threads have equal work. Storing an event for every call takes the broker
+     * much of the second core, so the threads are also compared without those.
+     */
     void threads() throws IOException, InterruptedException {
-        CallCounts right = setup.scored().times(12);
-        Figures one = new Figures();
-        Figures two = new Figures();
+        CallCounts right = setup.scored().times(STREAMS_FOR_THREADS);
         try (Drain drain = new Drain(setup)) {
-            drain.command("ship", "--once", "--log-file", copies(12));
-            drain.capture(right);
-            for (int run = 0; run < setup.runs(); run++) {
-                one.add(drain.capture(Drain.exactly(right), 1, CaptureTopology.DEFAULT_CAP)
-                        .seconds());
-                two.add(drain.capture(Drain.exactly(right), 2, CaptureTopology.DEFAULT_CAP)
-                        .seconds());
+            drain.command("ship", "--once", "--log-file", copies(STREAMS_FOR_THREADS));
+            // Until the compiler has done, it is what takes the second core.
+            for (int turn = 0; turn < WARM_UPS_FOR_THREADS; turn++) {
+                drain.capture(Drain.published(right), new Drain.Flags(2, CaptureTopology.DEFAULT_CAP, false));
             }
+            compareThreads(drain, Drain.published(right), false);
+            compareThreads(drain, Drain.exactly(right), true);
         }
-        System.out.printf("one thread %s s, two %s s: %.2f times as fast%n", one, two, one.median() / two.median());
+    }
+
+    private void compareThreads(Drain drain, Drain.Check right, boolean callEvents) throws IOException {
+        Figures[] seconds = {new Figures(), new Figures()};
+        for (int turn = 0; turn < 2 * setup.runs(); turn++) {
+            Drain.Flags flags = new Drain.Flags(1 + turn % 2, CaptureTopology.DEFAULT_CAP, callEvents);
+            seconds[turn % 2].add(drain.capture(right, flags).seconds());
+        }
+        System.out.printf(
+                "%s call events: one thread %s s, two %s s: %.2f times as fast%n",
+                callEvents ? "with" : "without", seconds[0], seconds[1], seconds[0].median() / seconds[1].median());
     }
 
     private Path copies(int streams) throws IOException {
@@ -64,7 +76,7 @@ final class StreamBench {
         return logs;
     }
 
-    void lines(Drain.Form form) throws IOException, InterruptedException {
+    void lines(Form form) throws IOException, InterruptedException {
         CallCounts right = setup.scored().times(STREAMS);
         long calls = right.calls();
         Figures readOnly = new Figures();
