@@ -30,6 +30,9 @@ final class StreamsSettings {
             Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 5_000),
             Map.entry(StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG), Cluster.MAX_RECORD_BYTES),
             Map.entry(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000),
+            // Streams keeps each record until the broker has it, and at its own 100 ms they outlive the young
+            // generation.
+            Map.entry(ProducerConfig.LINGER_MS_CONFIG, 25),
             Map.entry(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000),
             // Logs compress about forty times, so this is what bounds a poll's memory. A larger poll outlives the
             // young generation, and the collector then stops all threads for longer than a second one gains.

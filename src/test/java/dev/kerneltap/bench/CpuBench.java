@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,8 +12,7 @@ import java.util.TreeMap;
 final class CpuBench {
     private static final int FEW_PARTITIONS = 6;
     private static final int MANY_PARTITIONS = 26;
-    private static final int LOGS = 64;
-    private static final int WHOLE_LOGS = 8;
+    private static final int LOGS = 2 * MANY_PARTITIONS;
 
     private final Setup setup;
 
@@ -50,32 +48,35 @@ final class CpuBench {
         System.out.printf("new shapes, every one kept: %s calls for each CPU second%n", exact);
     }
 
-    /** The calls of eight whole logs, in enough short ones to reach nearly every partition. */
+    /**
+     * Two processes, each on a broker of its own, are sent the same logs in turn. In the first round they compile their
+     * code and every partition's ledger learns the shapes, so that is given apart.
+     */
     void partitions() throws IOException, InterruptedException {
-        String whole = Files.readString(setup.log());
-        String head = whole.substring(0, whole.lastIndexOf("\n\n====", whole.length() / (LOGS / WHOLE_LOGS)) + 2);
-        Path logs = setup.emptied("logs");
-        for (int log = 0; log < LOGS; log++) {
-            Files.writeString(logs.resolve("fi_" + log + ".log"), head);
-        }
-        setup.convert(logs.resolve("fi_0.log"), setup.traces());
-        Drain.Check right = Drain.exactly(setup.written().times(LOGS));
-        Figures[] cpu = {new Figures(), new Figures()};
-        Figures[] files = {new Figures(), new Figures()};
-        int[] partitions = {FEW_PARTITIONS, MANY_PARTITIONS};
-        for (int turn = 0; turn < 2 * setup.runs(); turn++) {
-            try (Drain drain = new Drain(setup, partitions[turn % 2])) {
-                drain.command("ship", "--once", "--log-file", logs);
-                Drain.Cost cost = drain.service(right);
-                cpu[turn % 2].add(cost.cpuSeconds());
-                files[turn % 2].add((double) cost.tableFiles());
+        CallCounts ofRound = setup.scored().times(LOGS);
+        try (Drain few = new Drain(setup, FEW_PARTITIONS);
+                Drain many = new Drain(setup, MANY_PARTITIONS);
+                Service onFew = few.service();
+                Service onMany = many.service()) {
+            Figures[] cpu = {new Figures(), new Figures()};
+            for (int round = 0; round <= setup.runs(); round++) {
+                Path logs = setup.copies(LOGS);
+                Drain.Check right = round == 0 ? Drain.exactly(ofRound) : Drain.published(ofRound.times(round + 1));
+                double[] seconds = {few.feed(onFew, logs, right), many.feed(onMany, logs, right)};
+                if (round == 0) {
+                    System.out.printf(
+                            "first round: %.1f and %.1f CPU seconds, a ratio of %.2f%n",
+                            seconds[0], seconds[1], seconds[1] / seconds[0]);
+                } else {
+                    cpu[0].add(seconds[0]);
+                    cpu[1].add(seconds[1]);
+                }
             }
+            String format = "%d partitions: %s CPU seconds a round, %d RocksDB files in all%n";
+            System.out.printf(format, FEW_PARTITIONS, cpu[0], onFew.tableFiles());
+            System.out.printf(format, MANY_PARTITIONS, cpu[1], onMany.tableFiles());
+            System.out.printf("ratio of CPU: %.2f%n", cpu[1].median() / cpu[0].median());
         }
-        for (int i = 0; i < 2; i++) {
-            System.out.printf(
-                    "%d partitions: %s CPU seconds, %s RocksDB files written%n", partitions[i], cpu[i], files[i]);
-        }
-        System.out.printf("ratio of CPU: %.2f%n", cpu[1].median() / cpu[0].median());
     }
 
     private static Map<String, Long> byFile(CallCounts calls) {

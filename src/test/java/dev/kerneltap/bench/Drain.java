@@ -2,7 +2,6 @@ package dev.kerneltap.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
 
 import dev.kerneltap.embedded.EmbeddedBroker;
@@ -25,7 +24,6 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,12 +32,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -63,7 +59,7 @@ final class Drain implements AutoCloseable {
     }
 
     /** {@code cpuSeconds} run from when the process has its partitions until all of its stages have settled. */
-    record Cost(double seconds, double cpuSeconds, long tableFiles) {}
+    record Cost(double seconds, double cpuSeconds) {}
 
     /** What the flags of {@code run} would set. */
     record Flags(int threads, int cap, boolean callEvents) {
@@ -88,7 +84,8 @@ final class Drain implements AutoCloseable {
     Drain(Setup setup, int partitions) throws IOException, InterruptedException {
         this.setup = setup;
         this.partitions = partitions;
-        broker = EmbeddedBroker.start(setup.emptied("data").resolve("broker"), EmbeddedBroker.LOOPBACK, 0);
+        broker =
+                EmbeddedBroker.start(setup.emptied("data-" + partitions).resolve("broker"), EmbeddedBroker.LOOPBACK, 0);
         cluster = new Cluster(broker.bootstrapServer(), names, Map.of("topic.partitions", "" + partitions));
         Topics.ensure(cluster);
         admin = cluster.connect();
@@ -154,19 +151,17 @@ final class Drain implements AutoCloseable {
                 new Cluster(broker.bootstrapServer(), names, Map.of("num.stream.threads", "" + flags.threads()));
         ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
         long[] others = jvm.getAllThreadIds();
-        Path state = setup.emptied("state");
-        try (StreamsRunner runner = StreamsRunner.start(topology, threaded, state)) {
+        try (StreamsRunner runner = StreamsRunner.start(topology, threaded, setup.emptied("state"))) {
             return measure(
                     runner::ready,
-                    () -> {
-                        runner.check();
-                        return true;
-                    },
-                    () -> cpu(ProcessHandle.current())
+                    runner::check,
+                    () -> ProcessHandle.current()
+                            .info()
+                            .totalCpuDuration()
+                            .orElseThrow()
                             .minusNanos(LongStream.of(others)
                                     .map(id -> Math.max(0, jvm.getThreadCpuTime(id)))
                                     .sum()),
-                    state,
                     check);
         } finally {
             forgetApplication();
@@ -179,90 +174,72 @@ final class Drain implements AutoCloseable {
                 .addSource("read", new ByteArrayDeserializer(), new ByteArrayDeserializer(), names.logs())
                 .addProcessor("ignore", ReadOnly::new, "read");
         try (StreamsRunner runner = StreamsRunner.start(topology, cluster, setup.emptied("state"))) {
-            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(() -> !runner.alive() || runner.ready());
-            double seconds = time(runner::alive);
-            runner.check();
-            return seconds;
+            awaitStart(runner::ready, runner::check);
+            return time(runner::check);
         } finally {
             forgetApplication();
         }
     }
 
     /** As {@link #capture}, but by a new {@code kerneltap run}, which has yet to load and compile its code. */
-    Cost service(Check check) throws IOException, InterruptedException {
-        Path printed = setup.scratch().resolve("application");
-        Path state = setup.emptied("state");
-        Process run = new ProcessBuilder(
-                        Setup.LAUNCHER.toString(),
-                        "run",
-                        "--bootstrap-server=" + broker.bootstrapServer(),
-                        "--state-dir=" + state)
-                .redirectErrorStream(true)
-                .redirectOutput(printed.toFile())
-                .start();
-        try {
-            return measure(
-                    () -> Files.readString(printed).contains("Ready"),
-                    () -> {
-                        assertThat(run.isAlive())
-                                .as(() -> contentOf(printed.toFile()))
-                                .isTrue();
-                        return true;
-                    },
-                    () -> cpu(run.toHandle()),
-                    state,
-                    check);
+    Cost cold(Check check) throws IOException {
+        try (Service run = service()) {
+            return measure(run::isReady, run::check, run::cpu, check);
         } finally {
-            run.destroy();
-            run.waitFor();
             forgetApplication();
         }
     }
 
+    Service service() throws IOException {
+        return new Service(broker.bootstrapServer(), setup.emptied("service-" + partitions));
+    }
+
+    /** The CPU seconds that {@code run} takes for more logs, which it reads as they are sent. */
+    double feed(Service run, Path logs, Check check) throws IOException, InterruptedException {
+        awaitStart(run::isReady, run::check);
+        Duration atStart = run.cpu();
+        command("ship", "--once", "--log-file", logs);
+        awaitSettlement(run::check);
+        Duration used = run.cpu().minus(atStart);
+        check.of(cluster);
+        return used.toMillis() / 1e3;
+    }
+
     /** {@code alive} throws once the application has died. */
-    private Cost measure(
-            Callable<Boolean> ready, BooleanSupplier alive, Supplier<Duration> cpu, Path state, Check check)
-            throws IOException {
-        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(() -> alive.getAsBoolean() && ready.call());
+    private Cost measure(Callable<Boolean> ready, Runnable alive, Supplier<Duration> cpu, Check check) {
+        awaitStart(ready, alive);
         Duration atStart = cpu.get();
         double seconds = time(alive);
-        try (Settlement settlement = new Settlement(cluster)) {
-            settlement.aim();
-            await().atMost(PATIENCE)
-                    .pollInSameThread()
-                    .until(() -> alive.getAsBoolean() && settlement.isReached(() -> ends(names.unique())));
-        }
-        Cost cost = new Cost(seconds, cpu.get().minus(atStart).toMillis() / 1e3, tableFiles(state));
+        awaitSettlement(alive);
+        Cost cost = new Cost(seconds, cpu.get().minus(atStart).toMillis() / 1e3);
         check.of(cluster);
         return cost;
     }
 
-    private static Duration cpu(ProcessHandle process) {
-        return process.info().totalCpuDuration().orElseThrow();
+    private static void awaitStart(Callable<Boolean> ready, Runnable alive) {
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(10))
+                .failFast(alive::run)
+                .until(ready);
     }
 
-    /** RocksDB numbers a store's files as it makes them, so the highest number counts the deleted ones too. */
-    private static long tableFiles(Path state) throws IOException {
-        try (Stream<Path> files = Files.walk(state)) {
-            return files
-                    .filter(file -> file.toString().endsWith(".sst"))
-                    .collect(Collectors.toMap(
-                            Path::getParent,
-                            file -> Long.parseLong(file.getFileName().toString().replace(".sst", "")),
-                            Math::max))
-                    .values()
-                    .stream()
-                    .mapToLong(Long::longValue)
-                    .sum();
+    private void awaitSettlement(Runnable alive) {
+        try (Settlement settlement = new Settlement(cluster)) {
+            settlement.aim();
+            await().atMost(PATIENCE)
+                    .pollInSameThread()
+                    .failFast(alive::run)
+                    .until(() -> settlement.isReached(() -> ends(names.unique())));
         }
     }
 
-    private double time(BooleanSupplier alive) {
+    private double time(Runnable alive) {
         long start = System.nanoTime();
         long records = records();
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(50))
-                .until(() -> !alive.getAsBoolean() || committed() == records);
+                .failFast(alive::run)
+                .until(() -> committed() == records);
         return Timed.secondsSince(start);
     }
 

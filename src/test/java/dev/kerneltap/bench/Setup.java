@@ -49,4 +49,13 @@ record Setup(String baseline, String score, Path log, Path traces, int runs, Pat
         PathUtils.deleteDirectory(folder);
         return Files.createDirectory(folder);
     }
+
+    /** A folder of so many copies of the log, which takes the place of the last under a new name. */
+    Path copies(int streams) throws IOException {
+        Path logs = Files.createTempDirectory(emptied("logs"), "server-");
+        for (int stream = 0; stream < streams; stream++) {
+            Files.copy(log, logs.resolve("fi_" + stream + ".log"));
+        }
+        return logs;
+    }
 }

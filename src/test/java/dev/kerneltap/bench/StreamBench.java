@@ -4,7 +4,6 @@ import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** The topology on one thread, draining eight streams of the log. One drain before the timed ones warms the JVM. */
 final class StreamBench {
@@ -25,12 +24,12 @@ final class StreamBench {
         Figures warm = new Figures();
         Figures cold = new Figures();
         try (Drain drain = new Drain(setup)) {
-            drain.command("ship", "--once", "--log-file", copies(STREAMS));
+            drain.command("ship", "--once", "--log-file", setup.copies(STREAMS));
             drain.capture(right);
             for (int run = 0; run < setup.runs(); run++) {
                 original.add(setup.original(setup.log()).seconds());
                 warm.add(drain.capture(right));
-                cold.add(drain.service(Drain.exactly(right)).seconds());
+                cold.add(drain.cold(Drain.exactly(right)).seconds());
             }
         }
         String format = "%s: %s s, %,.0f calls/s, %.1f times the baseline's rate%n";
@@ -47,7 +46,7 @@ final class StreamBench {
     void threads() throws IOException, InterruptedException {
         CallCounts right = setup.scored().times(STREAMS_FOR_THREADS);
         try (Drain drain = new Drain(setup)) {
-            drain.command("ship", "--once", "--log-file", copies(STREAMS_FOR_THREADS));
+            drain.command("ship", "--once", "--log-file", setup.copies(STREAMS_FOR_THREADS));
             // Until the compiler has done, it is what takes the second core.
             for (int turn = 0; turn < WARM_UPS_FOR_THREADS; turn++) {
                 drain.capture(Drain.published(right), new Drain.Flags(2, CaptureTopology.DEFAULT_CAP, false));
@@ -66,14 +65,6 @@ final class StreamBench {
         System.out.printf(
                 "%s call events: one thread %s s, two %s s: %.2f times as fast%n",
                 callEvents ? "with" : "without", seconds[0], seconds[1], seconds[0].median() / seconds[1].median());
-    }
-
-    private Path copies(int streams) throws IOException {
-        Path logs = setup.emptied("logs");
-        for (int stream = 0; stream < streams; stream++) {
-            Files.copy(setup.log(), logs.resolve("fi_" + stream + ".log"));
-        }
-        return logs;
     }
 
     void lines(Form form) throws IOException, InterruptedException {

@@ -41,9 +41,6 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     /** Counts that are old anyway can wait, and publishing them each second takes a quarter of a thread. */
     private static final long CATCHING_UP_PUBLISH_MILLIS = 10_000;
 
-    /** A backlog is over when no task has had a record for this long. */
-    private static final long CAUGHT_UP_MILLIS = 300;
-
     /** Each observation is a record, so even a task with time to spare lets them gather for this long. */
     private static final long OBSERVE_MILLIS = 500;
 
@@ -99,6 +96,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         reported = null;
         lastRecordAt = context.currentSystemTimeMs();
         publishedAt = lastRecordAt;
+        settings.bulletin().sawInput(lastRecordAt);
         context.schedule(Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
     }
 
@@ -106,7 +104,10 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     public void process(Record<byte[], byte[]> record) {
         long offset = context.recordMetadata().orElseThrow().offset();
         busy = true;
-        lastRecordAt = context.currentSystemTimeMs();
+        if (lastRecordAt != context.currentSystemTimeMs()) {
+            lastRecordAt = context.currentSystemTimeMs();
+            settings.bulletin().sawInput(lastRecordAt);
+        }
         unlabelled.handOver();
         logs.approach(offset);
         tally.reached(offset, record.timestamp());
@@ -182,10 +183,11 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
     }
 
     private void tick(long now) {
-        settings.bulletin().sawInput(lastRecordAt);
         boolean behind = lastRecordAt - tally.time() > LAG_MILLIS;
-        // With a backlog, a task that has had no record is only waiting for its turn.
-        boolean catchingUp = behind && settings.bulletin().idleMillis(now) < CAUGHT_UP_MILLIS;
+        if (behind) {
+            settings.bulletin().sawBacklog(lastRecordAt);
+        }
+        boolean catchingUp = behind && settings.bulletin().hasBacklog(now);
         boolean quiet = !busy && !catchingUp;
         busy = false;
         unlabelled.handOver();
@@ -211,20 +213,19 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         }
         if (quiet || refilling || now - reportedAt >= PUBLISH_MILLIS) {
             reportedAt = now;
-            report(edition.catalogDigest(), quiet, refilling);
+            report(edition.catalogDigest(), quiet && settings.bulletin().isAtRest(now), refilling);
         }
         requireNonNull(hook).arm();
     }
 
-    private void report(String catalogDigest, boolean quiet, boolean refilling) {
+    private void report(String catalogDigest, boolean atRest, boolean refilling) {
         boolean settled = !refilling && ledger.isPublished() && ledger.isSwept() && logs.isObserved();
         LedgerRecord.TaskRow row = new LedgerRecord.TaskRow(
                 outputs.partition(), tally.totals().plus(ledger.totals()), tally.nextOffset(), catalogDigest, settled);
         if (refilling || !row.equals(reported)) {
             reported = row;
             outputs.publish(row);
-            if (quiet && settled) {
-                // Nothing is gained by waiting out the commit interval.
+            if (atRest && settled) {
                 context.commit();
             }
         }

@@ -11,7 +11,7 @@ final class KnownIds {
     /** 256 KiB, which is wrong about one absent id in 500 at 50,000 rows. */
     private static final int MASK = (1 << 21) - 1;
 
-    private final BitSet bits = new BitSet();
+    private final BitSet bits = new BitSet(MASK + 1);
     private boolean complete;
 
     void add(String id) {

@@ -50,7 +50,7 @@ public final class SumProcessor implements Processor<byte[], byte[], byte[], byt
         TextKeyedStore store = new TextKeyedStore(sums);
         refill = new Refill(store, bulletin)
                 .add(EventTopic.UNIQUE.suffix(), () -> Refill.over(store, "", this::publishAgain));
-        context.schedule(Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, now -> tick());
+        context.schedule(Instant.EPOCH, CaptureSettings.TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
     }
 
     @Override
@@ -94,10 +94,10 @@ public final class SumProcessor implements Processor<byte[], byte[], byte[], byt
         context.forward(new Record<>(name.getBytes(UTF_8), value, time, LedgerHeaders.of(sum.rounded(), 0)));
     }
 
-    /** The sink sees only what is committed, and nothing is gained by waiting out the interval. */
-    private void tick() {
+    /** The sink sees only what is committed. */
+    private void tick(long now) {
         busy |= requireNonNull(refill).goOn(CaptureSettings.budget(!busy));
-        if (wasBusy && !busy) {
+        if (wasBusy && !busy && bulletin.isAtRest(now)) {
             context.commit();
         }
         wasBusy = busy;

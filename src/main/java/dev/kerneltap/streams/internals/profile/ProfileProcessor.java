@@ -50,6 +50,9 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
 
     private static final long MAX_DELAY_MILLIS = 60_000;
 
+    /** A backlog's logs reach the same period one after another, and each would have it derived again. */
+    private static final long BACKLOG_DELAY_MILLIS = 30_000;
+
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
 
     /** Keeps each task's progress off the topic for as long while it is busy. */
@@ -136,7 +139,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
             behind.mark(server);
         }
         if (observation.atRest()) {
-            due.put(server, 0L);
+            due.merge(server, context.currentSystemTimeMs(), Math::min);
         }
         task.save();
     }
@@ -146,7 +149,8 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
     }
 
     private void tick(long now) {
-        boolean quiet = !busy;
+        boolean backlog = settings.bulletin().hasBacklog(now);
+        boolean quiet = !busy && !backlog;
         busy = false;
         BooleanSupplier hasTime = CaptureSettings.budget(quiet);
         LiveCatalog.Edition edition = catalog.current(definitions);
@@ -155,7 +159,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
         publisher.time = task.time();
         long lostAt = requireNonNull(refill).lostAt(TOPIC);
         publisher.salt = lostAt == 0 ? "" : Long.toString(lostAt);
-        settleDue(now, hasTime);
+        settleDue(backlog ? now - BACKLOG_DELAY_MILLIS : now, hasTime);
         task.matchAgain(edition.matcher().digest() + publisher.salt, cursor -> publisher.matchAgain(cursor, hasTime));
         boolean refilling = refill.goOn(hasTime);
         reported = refilling ? null : reported;
@@ -166,9 +170,9 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
         }
     }
 
-    private void settleDue(long now, BooleanSupplier hasTime) {
+    private void settleDue(long by, BooleanSupplier hasTime) {
         List<String> ripe = due.entrySet().stream()
-                .filter(server -> server.getValue() <= now)
+                .filter(server -> server.getValue() <= by)
                 .map(Map.Entry::getKey)
                 .toList();
         for (String server : ripe) {
@@ -217,8 +221,7 @@ public final class ProfileProcessor implements Processor<byte[], byte[], byte[],
             send(
                     new ProfileKey(Integer.toString(partition), ProfileKey.PROGRESS, ""),
                     settings.encoder().encode(EventTopic.PROFILE, new ProfileEntry("", progress)));
-            if (quiet && settled) {
-                // Nothing is gained by waiting out the commit interval.
+            if (quiet && settled && settings.bulletin().isAtRest(now)) {
                 context.commit();
             }
         }

@@ -8,7 +8,11 @@ import java.util.function.BiConsumer;
 
 /** What the tasks of one instance and its {@link Lookout} tell each other. Any thread may use it. */
 public final class Bulletin {
+    /** A backlog is over when no task has had a record of it for this long. */
+    private static final long CAUGHT_UP_MILLIS = 300;
+
     private final AtomicLong lastInput = new AtomicLong();
+    private final AtomicLong lastBacklog = new AtomicLong();
     private final Map<String, Long> losses = new ConcurrentHashMap<>();
     private final BiConsumer<String, String> files;
 
@@ -33,6 +37,24 @@ public final class Bulletin {
     /** For how long no task has had anything to read from {@code logs}. */
     public long idleMillis(long now) {
         return now - lastInput.get();
+    }
+
+    /**
+     * Whether a task that has done its work should ask for a commit, since nothing is gained by waiting out the interval.
+     * A thread commits all its tasks together, so while others have input, many partitions would commit at every tick.
+     */
+    public boolean isAtRest(long now) {
+        return idleMillis(now) >= CaptureSettings.TICK.toMillis();
+    }
+
+    /** A task has read records at {@code now} that had waited for long. */
+    public void sawBacklog(long now) {
+        lastBacklog.accumulateAndGet(now, Math::max);
+    }
+
+    /** Whether old records are being read, so that a task with none is only waiting for its turn. */
+    public boolean hasBacklog(long now) {
+        return now - lastBacklog.get() < CAUGHT_UP_MILLIS;
     }
 
     /** A shipper has begun to send the file that it knows as {@code file}, under the key {@code log}. */
