@@ -36,11 +36,17 @@ public final class WorkloadSinkTask extends SinkTask {
     private static final long FLUSH_INTERVAL_MS = 200;
     private static final long LONGEST_FLUSH_INTERVAL_MS = 2_000;
 
+    /** After so long with no record, the task wakes only every {@link #DOZE_MS}. A record wakes it at once. */
+    private static final long IDLE_MS = 10_000;
+
+    private static final long DOZE_MS = 1_000;
+
     private final InstantSource clock;
     private EventDecoder decoder = new EventDecoder(null);
     private @Nullable SinkFolder folder;
     private List<String> obstacles = List.of();
     private long nextFlush;
+    private long lastRecordAt;
     private boolean uncommitted;
     private volatile long lastWrite;
 
@@ -67,6 +73,7 @@ public final class WorkloadSinkTask extends SinkTask {
         decoder = new EventDecoder(registry);
         folder = SinkFolder.open(config.outputDir(), config.source(), clock);
         lastWrite = folder.saved().lastWrite();
+        lastRecordAt = clock.millis();
         publishMetrics();
     }
 
@@ -107,7 +114,8 @@ public final class WorkloadSinkTask extends SinkTask {
                 context.requestCommit();
             }
         }
-        context.timeout(FLUSH_INTERVAL_MS);
+        lastRecordAt = records.isEmpty() ? lastRecordAt : clock.millis();
+        context.timeout(clock.millis() - lastRecordAt < IDLE_MS ? FLUSH_INTERVAL_MS : DOZE_MS);
     }
 
     /** A flush outside {@link #put} can rewind too, and the batch that Connect delivers next is then from before. */

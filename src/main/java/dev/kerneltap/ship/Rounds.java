@@ -11,8 +11,10 @@ import java.util.function.Supplier;
  * take much of a core. So while files only grow, most rounds take just those that a {@link Glance} shows.
  */
 final class Rounds {
-    /** A whole round comes once in as many rounds as the logs are multiples of this. */
-    static final int LOGS_A_ROUND = 64;
+    /** For each so many logs, {@link #LIGHT_ROUNDS} come between two whole ones. */
+    static final int MANY_LOGS = 64;
+
+    private static final int LIGHT_ROUNDS = 4;
 
     private final LogFollower follower;
     private final Supplier<Set<Path>> lister;
@@ -37,7 +39,7 @@ final class Rounds {
             return false;
         }
         boolean more = whole();
-        lightLeft = more ? 0 : listed.size() / LOGS_A_ROUND;
+        lightLeft = more ? 0 : listed.size() / MANY_LOGS * LIGHT_ROUNDS;
         if (lightLeft > 0) {
             List<Path> files = new ArrayList<>(listed);
             files.addAll(follower.paths());

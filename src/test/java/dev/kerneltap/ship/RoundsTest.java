@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 /** Among many quiet logs, few rounds list the folders, and yet nothing is missed or late. */
 class RoundsTest extends FollowerFixture {
-    private static final int QUIET_LOGS = 10 * Rounds.LOGS_A_ROUND;
+    private static final int QUIET_LOGS = 5 * Rounds.MANY_LOGS;
 
     /** Enough for a glance to go round. */
     private static final int SOON = 2;
@@ -82,7 +82,7 @@ class RoundsTest extends FollowerFixture {
         rounds(7);
         assertThat(positions.positions(topicId)).anyMatch(position -> position.offset() == (FIRST + REST).length());
 
-        rounds(37);
-        assertThat(listings).isEqualTo(4);
+        rounds(35);
+        assertThat(listings).isEqualTo(2);
     }
 }

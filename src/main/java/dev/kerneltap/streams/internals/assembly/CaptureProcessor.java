@@ -189,6 +189,7 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         }
         boolean catchingUp = behind && settings.bulletin().hasBacklog(now);
         boolean quiet = !busy && !catchingUp;
+        boolean atRest = quiet && settings.bulletin().isAtRest(now);
         busy = false;
         unlabelled.handOver();
         recorder.reportLines();
@@ -200,20 +201,20 @@ public final class CaptureProcessor implements Processor<byte[], byte[], byte[],
         long silentUntil = tally.time() + Math.max(0, waited);
         logs.concludeSilent(silentUntil, settings.bulletin().idleMillis(now));
 
-        if (now - observedAt >= (quiet ? OBSERVE_MILLIS : PUBLISH_MILLIS)) {
+        if (now - observedAt >= (atRest ? OBSERVE_MILLIS : PUBLISH_MILLIS)) {
             observedAt = now;
             logs.observe();
         }
         BooleanSupplier hasTime = CaptureSettings.budget(quiet);
         ledger.sweep(silentUntil, hasTime);
         boolean refilling = refill.goOn(hasTime);
-        if (quiet || now - publishedAt >= (catchingUp ? CATCHING_UP_PUBLISH_MILLIS : PUBLISH_MILLIS)) {
+        if (atRest || now - publishedAt >= (catchingUp ? CATCHING_UP_PUBLISH_MILLIS : PUBLISH_MILLIS)) {
             ledger.publish(hasTime);
             publishedAt = ledger.isPublished() ? now : publishedAt;
         }
         if (quiet || refilling || now - reportedAt >= PUBLISH_MILLIS) {
             reportedAt = now;
-            report(edition.catalogDigest(), quiet && settings.bulletin().isAtRest(now), refilling);
+            report(edition.catalogDigest(), atRest, refilling);
         }
         requireNonNull(hook).arm();
     }
