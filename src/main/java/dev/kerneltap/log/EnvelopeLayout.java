@@ -122,9 +122,12 @@ final class EnvelopeLayout {
     }
 
     private static byte[] unescaped(byte[] bytes, int from, int to) {
-        byte[] text = new byte[to - from];
+        byte[] text = Arrays.copyOfRange(bytes, from, to);
         int length = 0;
-        for (int i = from; i < to; i++) {
+        while (length < text.length && text[length] != '\\') {
+            length++;
+        }
+        for (int i = from + length; i < to; i++) {
             text[length++] = bytes[i] == '\\' ? (byte) ESCAPED.charAt(ESCAPES.indexOf(bytes[++i])) : bytes[i];
         }
         return length == text.length ? text : Arrays.copyOf(text, length);

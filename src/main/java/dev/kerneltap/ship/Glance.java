@@ -20,7 +20,7 @@ import java.util.Set;
  * machines write, and would cost a wake-up for each of a busy server's writes.
  */
 final class Glance {
-    private static final int QUIET_IN_A_TURN = 256;
+    private static final int QUIET_IN_A_TURN = 128;
     private static final int TURNS_UNTIL_QUIET = 300;
 
     private static final class Watched {

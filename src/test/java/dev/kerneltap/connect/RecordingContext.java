@@ -16,6 +16,8 @@ final class RecordingContext implements SinkTaskContext {
     /** The next offset to deliver. */
     long position = -1;
 
+    long timeout;
+
     RecordingContext(TopicPartition partition) {
         this.partition = partition;
     }
@@ -50,7 +52,9 @@ final class RecordingContext implements SinkTaskContext {
     }
 
     @Override
-    public void timeout(long timeoutMs) {}
+    public void timeout(long timeoutMs) {
+        timeout = timeoutMs;
+    }
 
     @Override
     public void pause(TopicPartition... partitions) {}

@@ -45,6 +45,17 @@ class WorkloadSinkTaskTest extends SinkFixture {
     }
 
     @Test
+    void wakesLessOftenWhileNoRecordComes() {
+        upsert(A1);
+        long awake = context.timeout;
+        deliverAfter(60_000);
+        assertThat(context.timeout).isGreaterThan(awake);
+
+        upsert(A2);
+        assertThat(context.timeout).isEqualTo(awake);
+    }
+
+    @Test
     void resumesFromTheOffsetsInItsFolder() {
         upsert(A1, B1);
         restart();

@@ -14,7 +14,7 @@ class RoundsTest extends FollowerFixture {
     private static final int QUIET_LOGS = 5 * Rounds.MANY_LOGS;
 
     /** Enough for a glance to go round. */
-    private static final int SOON = 2;
+    private static final int SOON = 3;
 
     private Rounds rounds;
     private int listings;

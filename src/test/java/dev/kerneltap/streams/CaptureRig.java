@@ -169,7 +169,20 @@ final class CaptureRig {
             assertThat(ticks).as("ticks until the profile has settled").isLessThan(1000);
             pass(100);
         }
-        return profile.profile(Catalog.of(List.of()), edition.matcher(), false);
+        return profileSoFar();
+    }
+
+    /** Whether any task of the first stage has asked for a commit since this was last called. */
+    boolean takeCommitRequests() {
+        boolean asked = tasks.stream().anyMatch(task -> task.context.committed());
+        tasks.forEach(task -> task.context.resetCommit());
+        return asked;
+    }
+
+    /** What the {@code profile} topic holds now. */
+    Profile profileSoFar() {
+        return profile.profile(
+                Catalog.of(List.of()), catalog.current(definitions).matcher(), false);
     }
 
     long profileEntries() {

@@ -53,6 +53,10 @@ public final class UpRun {
     /** The user's Kafka settings, over those that suit this run. */
     public Map<String, String> settings(Map<String, String> given) {
         Map<String, String> settings = new HashMap<>(sources.once() ? Map.of() : FOLLOWING);
+        // It must be less than the session's timeout, so it goes only with the default one.
+        if (!sources.once() && given.keySet().stream().noneMatch(key -> key.endsWith("session.timeout.ms"))) {
+            settings.put("heartbeat.interval.ms", "4000");
+        }
         settings.putAll(given);
         return settings;
     }

@@ -49,6 +49,7 @@ final class LogStreams {
         final SavedLog saved;
         long lastWritten;
         int weight;
+        boolean unsaved;
 
         @Nullable
         Unconcluded unconcluded;
@@ -81,6 +82,9 @@ final class LogStreams {
     private final Map<StreamId, Unconcluded> unconcluded = new HashMap<>();
     private final Repeats repeats = new Repeats();
     private @Nullable Resident last;
+
+    /** The very object by which {@link #last} was asked for, as the next line's id nearly always is. */
+    private @Nullable StreamId lastId;
 
     /** Until the task's first record, the log with pages that its former owner read last, if there is one. */
     private @Nullable StreamId readLast;
@@ -121,7 +125,7 @@ final class LogStreams {
             if (unstored > 0 && unstored <= MAX_UNSTORED_LINES) {
                 Resident resident = resident(readLast, offset);
                 resident.stream.skipLines(unstored);
-                unsaved.add(resident);
+                changed(resident);
             }
             readLast = null;
         }
@@ -145,6 +149,7 @@ final class LogStreams {
         former.stream.rename(id);
         last = new Resident(former.stream, new SavedLog(blocks, id, sizes.partBytes()));
         last.weight = former.weight;
+        lastId = id;
         residents.put(id, last);
     }
 
@@ -158,7 +163,7 @@ final class LogStreams {
         Resident resident = resident(id, offset);
         List<Delivery> held = resident.stream.read(delivery);
         resident.lastWritten = tally.time();
-        unsaved.add(resident);
+        changed(resident);
         if (resident.unconcluded == null) {
             resident.unconcluded = unconcluded.computeIfAbsent(id, absent -> {
                 list.put(listedKey(id), id.save(LISTED_FORMAT.writer()).toBytes());
@@ -200,7 +205,7 @@ final class LogStreams {
                 Resident resident = resident(id, tally.nextOffset());
                 resident.stream.observe();
                 if (resident.stream.isRevised()) {
-                    unsaved.add(resident);
+                    changed(resident);
                 }
             }
         });
@@ -232,7 +237,7 @@ final class LogStreams {
         Resident resident = resident(id, tally.nextOffset());
         boolean finished = !resident.stream.conclude(damageToo);
         if (resident.stream.isRevised()) {
-            unsaved.add(resident);
+            changed(resident);
         }
         if (finished) {
             resident.unconcluded = null;
@@ -245,11 +250,19 @@ final class LogStreams {
         return LISTED + HexFormat.of().formatHex(id.digest());
     }
 
+    private void changed(Resident resident) {
+        if (!resident.unsaved) {
+            resident.unsaved = true;
+            unsaved.add(resident);
+        }
+    }
+
     /** Stores the logs that have changed. */
     void save() {
         for (Resident resident : unsaved) {
             write(resident);
             weigh(resident);
+            resident.unsaved = false;
         }
         unsaved.clear();
         unsavedBytes = 0;
@@ -261,7 +274,7 @@ final class LogStreams {
     }
 
     private Resident resident(StreamId id, long offset) {
-        if (last != null && last.stream.id().equals(id)) {
+        if (last != null && id.equals(lastId)) {
             return last;
         }
         Resident resident = residents.get(id);
@@ -272,6 +285,7 @@ final class LogStreams {
             makeRoom();
         }
         last = resident;
+        lastId = id;
         return resident;
     }
 
