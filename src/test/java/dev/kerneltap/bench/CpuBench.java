@@ -61,7 +61,9 @@ final class CpuBench {
             Figures[] cpu = {new Figures(), new Figures()};
             for (int round = 0; round <= setup.runs(); round++) {
                 Path logs = setup.copies(LOGS);
-                Drain.Check right = round == 0 ? Drain.exactly(ofRound) : Drain.published(ofRound.times(round + 1));
+                // Not the events: a log that waits for its turn inside a call can give one more, which is never
+                // corrected.
+                Drain.Check right = Drain.published(ofRound.times(round + 1));
                 double[] seconds = {few.feed(onFew, logs, right), many.feed(onMany, logs, right)};
                 if (round == 0) {
                     System.out.printf(

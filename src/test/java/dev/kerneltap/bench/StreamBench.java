@@ -8,8 +8,8 @@ import java.nio.file.Files;
 /** The topology on one thread, draining eight streams of the log. One drain before the timed ones warms the JVM. */
 final class StreamBench {
     private static final int STREAMS = 8;
-    private static final int STREAMS_FOR_THREADS = 36;
-    private static final int WARM_UPS_FOR_THREADS = 5;
+    private static final int STREAMS_FOR_THREADS = 72;
+    private static final int WARM_UPS_FOR_THREADS = 4;
 
     private final Setup setup;
 
@@ -40,31 +40,30 @@ final class StreamBench {
     }
 
     /**
-     * Six logs for each partition, so that two threads have equal work. Storing an event for every call takes the broker
-     * much of the second core, so the threads are also compared without those.
+     * Twelve logs for each partition, so that two threads have equal work and the last commit is little of it. There are
+     * no events for single calls, which would give the broker the second core.
      */
     void threads() throws IOException, InterruptedException {
-        CallCounts right = setup.scored().times(STREAMS_FOR_THREADS);
+        Drain.Check right = Drain.published(setup.scored().times(STREAMS_FOR_THREADS));
+        Figures[] seconds = {new Figures(), new Figures()};
         try (Drain drain = new Drain(setup)) {
             drain.command("ship", "--once", "--log-file", setup.copies(STREAMS_FOR_THREADS));
             // Until the compiler has done, it is what takes the second core.
             for (int turn = 0; turn < WARM_UPS_FOR_THREADS; turn++) {
-                drain.capture(Drain.published(right), new Drain.Flags(2, CaptureTopology.DEFAULT_CAP, false));
+                drain.capture(right, onThreads(2));
             }
-            compareThreads(drain, Drain.published(right), false);
-            compareThreads(drain, Drain.exactly(right), true);
-        }
-    }
-
-    private void compareThreads(Drain drain, Drain.Check right, boolean callEvents) throws IOException {
-        Figures[] seconds = {new Figures(), new Figures()};
-        for (int turn = 0; turn < 2 * setup.runs(); turn++) {
-            Drain.Flags flags = new Drain.Flags(1 + turn % 2, CaptureTopology.DEFAULT_CAP, callEvents);
-            seconds[turn % 2].add(drain.capture(right, flags).seconds());
+            for (int turn = 0; turn < 2 * setup.runs(); turn++) {
+                seconds[turn % 2].add(
+                        drain.capture(right, onThreads(1 + turn % 2)).seconds());
+            }
         }
         System.out.printf(
-                "%s call events: one thread %s s, two %s s: %.2f times as fast%n",
-                callEvents ? "with" : "without", seconds[0], seconds[1], seconds[0].median() / seconds[1].median());
+                "one thread %s s, two %s s: %.2f times as fast%n",
+                seconds[0], seconds[1], seconds[0].median() / seconds[1].median());
+    }
+
+    private static Drain.Flags onThreads(int threads) {
+        return new Drain.Flags(threads, CaptureTopology.DEFAULT_CAP, false);
     }
 
     void lines(Form form) throws IOException, InterruptedException {
