@@ -2,6 +2,7 @@ package dev.kerneltap.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,15 +31,15 @@ final class CpuBench {
                     .as("every workload ran")
                     .isTrue();
         };
-        Drain.Flags uncapped = new Drain.Flags(1, Math.toIntExact(right.calls()), true);
+        int uncapped = Math.toIntExact(right.calls());
         Figures rounded = new Figures();
         Figures exact = new Figures();
         try (Drain drain = new Drain(setup)) {
             drain.command("ship", "--once", "--log-file", setup.log());
-            drain.capture(near, Drain.Flags.DEFAULT);
+            drain.capture(near, CaptureTopology.DEFAULT_CAP);
             for (int run = 0; run < setup.runs(); run++) {
-                rounded.add(
-                        right.calls() / drain.capture(near, Drain.Flags.DEFAULT).cpuSeconds());
+                rounded.add(right.calls()
+                        / drain.capture(near, CaptureTopology.DEFAULT_CAP).cpuSeconds());
                 exact.add(right.calls()
                         / drain.capture(Drain.published(right), uncapped).cpuSeconds());
             }

@@ -24,9 +24,11 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,11 +38,13 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.commons.io.file.PathUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -61,17 +65,13 @@ final class Drain implements AutoCloseable {
     /** {@code cpuSeconds} run from when the process has its partitions until all of its stages have settled. */
     record Cost(double seconds, double cpuSeconds) {}
 
-    /** What the flags of {@code run} would set. */
-    record Flags(int threads, int cap, boolean callEvents) {
-        static final Flags DEFAULT = new Flags(1, CaptureTopology.DEFAULT_CAP, true);
-    }
-
     private static final int PARTITIONS = 6;
     private static final int LINES_IN_TURN = 30;
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private final Setup setup;
     private final int partitions;
+    private final Path folder;
     private final EmbeddedBroker broker;
     private final Cluster cluster;
     private final TopicNames names = TopicNames.DEFAULT;
@@ -84,8 +84,8 @@ final class Drain implements AutoCloseable {
     Drain(Setup setup, int partitions) throws IOException, InterruptedException {
         this.setup = setup;
         this.partitions = partitions;
-        broker =
-                EmbeddedBroker.start(setup.emptied("data-" + partitions).resolve("broker"), EmbeddedBroker.LOOPBACK, 0);
+        folder = Files.createTempDirectory(setup.scratch(), "drain-");
+        broker = EmbeddedBroker.start(folder.resolve("broker"), EmbeddedBroker.LOOPBACK, 0);
         cluster = new Cluster(broker.bootstrapServer(), names, Map.of("topic.partitions", "" + partitions));
         Topics.ensure(cluster);
         admin = cluster.connect();
@@ -130,16 +130,16 @@ final class Drain implements AutoCloseable {
 
     /** The seconds that the topology takes in this process. It must give exactly these workloads. */
     double capture(CallCounts right) throws IOException {
-        return capture(exactly(right), Flags.DEFAULT).seconds();
+        return capture(exactly(right), CaptureTopology.DEFAULT_CAP).seconds();
     }
 
     /** Its CPU is this process's, less that of the threads which were there before: the broker's and the benchmark's. */
-    Cost capture(Check check, Flags flags) throws IOException {
+    Cost capture(Check check, int cap) throws IOException {
         CaptureSettings settings = new CaptureSettings(
                 Prefixes.KNOWN,
                 false,
-                flags.callEvents(),
-                flags.cap(),
+                true,
+                cap,
                 CaptureTopology.DEFAULT_PROFILE_RETENTION,
                 CacheSizes.DEFAULT,
                 cluster.encoder(),
@@ -147,11 +147,9 @@ final class Drain implements AutoCloseable {
                 new Warnings(System.err::println),
                 new Bulletin());
         Topology topology = CaptureTopology.build(names, MatchSettings.defaults(), settings);
-        Cluster threaded =
-                new Cluster(broker.bootstrapServer(), names, Map.of("num.stream.threads", "" + flags.threads()));
         ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
         long[] others = jvm.getAllThreadIds();
-        try (StreamsRunner runner = StreamsRunner.start(topology, threaded, setup.emptied("state"))) {
+        try (StreamsRunner runner = StreamsRunner.start(topology, cluster, setup.emptied("state"))) {
             return measure(
                     runner::ready,
                     runner::check,
@@ -175,7 +173,7 @@ final class Drain implements AutoCloseable {
                 .addProcessor("ignore", ReadOnly::new, "read");
         try (StreamsRunner runner = StreamsRunner.start(topology, cluster, setup.emptied("state"))) {
             awaitStart(runner::ready, runner::check);
-            return time(runner::check);
+            return time(runner::check, records());
         } finally {
             forgetApplication();
         }
@@ -190,8 +188,32 @@ final class Drain implements AutoCloseable {
         }
     }
 
-    Service service() throws IOException {
-        return new Service(broker.bootstrapServer(), setup.emptied("service-" + partitions));
+    Service service(String... variables) throws IOException {
+        return new Service(broker.bootstrapServer(), Files.createTempDirectory(folder, "service-"), variables);
+    }
+
+    /** The seconds that {@code run} takes for more logs, which an open transaction hides until all are sent. */
+    double backlog(Service run, Path logs, Check check) throws IOException, InterruptedException {
+        awaitStart(run::isReady, run::check);
+        Map<String, Object> settings = new HashMap<>(cluster.producer());
+        settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "gate");
+        settings.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Math.toIntExact(PATIENCE.toMillis()));
+        double seconds;
+        try (KafkaProducer<byte[], byte[]> gate = new KafkaProducer<>(settings)) {
+            gate.initTransactions();
+            gate.beginTransaction();
+            for (int partition = 0; partition < partitions; partition++) {
+                var unused = gate.send(new ProducerRecord<>(names.logs(), partition, null, null));
+            }
+            gate.flush();
+            command("ship", "--once", "--log-file", logs);
+            long records = records();
+            gate.abortTransaction();
+            seconds = time(run::check, records);
+        }
+        awaitSettlement(run::check);
+        check.of(cluster);
+        return seconds;
     }
 
     /** The CPU seconds that {@code run} takes for more logs, which it reads as they are sent. */
@@ -209,7 +231,7 @@ final class Drain implements AutoCloseable {
     private Cost measure(Callable<Boolean> ready, Runnable alive, Supplier<Duration> cpu, Check check) {
         awaitStart(ready, alive);
         Duration atStart = cpu.get();
-        double seconds = time(alive);
+        double seconds = time(alive, records());
         awaitSettlement(alive);
         Cost cost = new Cost(seconds, cpu.get().minus(atStart).toMillis() / 1e3);
         check.of(cluster);
@@ -233,13 +255,12 @@ final class Drain implements AutoCloseable {
         }
     }
 
-    private double time(Runnable alive) {
+    private double time(Runnable alive, long records) {
         long start = System.nanoTime();
-        long records = records();
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(50))
                 .failFast(alive::run)
-                .until(() -> committed() == records);
+                .until(() -> committed() >= records);
         return Timed.secondsSince(start);
     }
 
@@ -291,8 +312,9 @@ final class Drain implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         admin.close();
         broker.close();
+        PathUtils.deleteDirectory(folder);
     }
 }

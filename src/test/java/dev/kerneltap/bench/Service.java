@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -16,14 +18,14 @@ final class Service implements AutoCloseable {
     private final Path state;
     private final Process process;
 
-    Service(String bootstrapServer, Path folder) throws IOException {
+    Service(String bootstrapServer, Path folder, String... variables) throws IOException {
         printed = folder.resolve("printed");
         state = folder.resolve("state");
-        process = new ProcessBuilder(
-                        Setup.LAUNCHER.toString(),
-                        "run",
-                        "--bootstrap-server=" + bootstrapServer,
-                        "--state-dir=" + state)
+        List<String> command = new ArrayList<>(List.of("env"));
+        command.addAll(List.of(variables));
+        command.addAll(List.of(
+                Setup.LAUNCHER.toString(), "run", "--bootstrap-server=" + bootstrapServer, "--state-dir=" + state));
+        process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(printed.toFile())
                 .start();

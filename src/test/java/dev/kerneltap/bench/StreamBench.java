@@ -1,15 +1,15 @@
 package dev.kerneltap.bench;
 
-import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** The topology on one thread, draining eight streams of the log. One drain before the timed ones warms the JVM. */
 final class StreamBench {
     private static final int STREAMS = 8;
     private static final int STREAMS_FOR_THREADS = 72;
-    private static final int WARM_UPS_FOR_THREADS = 4;
+    private static final int WARM_UPS_FOR_THREADS = 2;
 
     private final Setup setup;
 
@@ -40,21 +40,28 @@ final class StreamBench {
     }
 
     /**
-     * Twelve logs for each partition, so that two threads have equal work and the last commit is little of it. There are
-     * no events for single calls, which would give the broker the second core.
+     * Two processes, each on a broker of its own, drain the same backlog in turn. It has twelve logs for each partition,
+     * so that two threads have equal work and the last commit is little of it. There are no events for single calls, which
+     * would give the broker the second core.
      */
     void threads() throws IOException, InterruptedException {
-        Drain.Check right = Drain.published(setup.scored().times(STREAMS_FOR_THREADS));
+        CallCounts ofRound = setup.scored().times(STREAMS_FOR_THREADS);
         Figures[] seconds = {new Figures(), new Figures()};
-        try (Drain drain = new Drain(setup)) {
-            drain.command("ship", "--once", "--log-file", setup.copies(STREAMS_FOR_THREADS));
-            // Until the compiler has done, it is what takes the second core.
-            for (int turn = 0; turn < WARM_UPS_FOR_THREADS; turn++) {
-                drain.capture(right, onThreads(2));
-            }
-            for (int turn = 0; turn < 2 * setup.runs(); turn++) {
-                seconds[turn % 2].add(
-                        drain.capture(right, onThreads(1 + turn % 2)).seconds());
+        try (Drain one = new Drain(setup);
+                Drain two = new Drain(setup);
+                Service onOne = onThreads(one, 1);
+                Service onTwo = onThreads(two, 2)) {
+            for (int round = 1; round <= WARM_UPS_FOR_THREADS + setup.runs(); round++) {
+                Path logs = setup.copies(STREAMS_FOR_THREADS);
+                Drain.Check right = Drain.published(ofRound.times(round));
+                double[] taken = {one.backlog(onOne, logs, right), two.backlog(onTwo, logs, right)};
+                // Until the compiler has done, it is what takes the second core.
+                if (round <= WARM_UPS_FOR_THREADS) {
+                    System.out.printf("warming: %.1f and %.1f s%n", taken[0], taken[1]);
+                } else {
+                    seconds[0].add(taken[0]);
+                    seconds[1].add(taken[1]);
+                }
             }
         }
         System.out.printf(
@@ -62,8 +69,8 @@ final class StreamBench {
                 seconds[0], seconds[1], seconds[0].median() / seconds[1].median());
     }
 
-    private static Drain.Flags onThreads(int threads) {
-        return new Drain.Flags(threads, CaptureTopology.DEFAULT_CAP, false);
+    private static Service onThreads(Drain drain, int threads) throws IOException {
+        return drain.service("KERNELTAP_KAFKA_NUM_STREAM_THREADS=" + threads, "KERNELTAP_NO_CALL_EVENTS=true");
     }
 
     void lines(Form form) throws IOException, InterruptedException {
