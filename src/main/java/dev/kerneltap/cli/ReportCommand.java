@@ -89,7 +89,10 @@ final class ReportCommand implements Callable<Integer> {
         out.flush();
         SourceOptions.requireCalls(counts.logged(Query.ALL));
         if (page != null) {
-            write(page, SavedPage.of(whole.ranking(), whole.logged(), logged).getBytes(UTF_8));
+            write(
+                    page,
+                    SavedPage.of(whole.ranking(), whole.logged(), logged, counts.faults())
+                            .getBytes(UTF_8));
             spec.commandLine().getErr().println("wrote " + page);
         }
         return 0;

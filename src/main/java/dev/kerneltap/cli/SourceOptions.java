@@ -94,7 +94,8 @@ final class SourceOptions {
             return new LiveEditions(live(cluster, spec));
         }
         Counts counts = read(spec, Query.ALL);
-        return Editions.fixed(counts.profile(), counts.logged(Query.ALL).totals());
+        return Editions.fixed(
+                counts.profile(), counts.faults(), counts.logged(Query.ALL).totals());
     }
 
     /** A source on the command line wins over one that came from a variable or the configuration file. */

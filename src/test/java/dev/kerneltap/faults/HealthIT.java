@@ -118,6 +118,8 @@ class HealthIT {
             third.awaitErr(link + " and " + Shipper.hostName() + ":" + log + " are one file");
             assertThat(metrics.sum("kerneltap_logs_shipped_twice_total")).isOne();
             assertThat(faults(scene)).containsExactly("expired_records 3", "log_shipped_twice 2");
+            scene.command("report", "--html", scratch.resolve("report.html"));
+            assertThat(scratch.resolve("report.html")).content().contains("may be wrong: 3 record(s) of ");
 
             delete(scene, admin, scene.cluster.names().placements());
             scene.patiently().untilAsserted(() -> assertThat(faults(scene)).contains("lost_topic"));

@@ -61,7 +61,7 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
     }
 
     /** It asks about topics that a reader has no other need of, and one of those may be offline. */
-    private List<Fault> faults() {
+    public List<Fault> faults() {
         try {
             return Diagnosis.of(cluster);
         } catch (Failure unanswered) {

@@ -1,7 +1,9 @@
 package dev.kerneltap.internals.web;
 
 import dev.kerneltap.call.Totals;
+import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.internals.profile.Profile;
+import java.util.List;
 
 /** Where the page gets its profile. Any thread may ask. */
 public interface Editions extends AutoCloseable {
@@ -21,11 +23,11 @@ public interface Editions extends AutoCloseable {
     default void close() {}
 
     /** For files and for a capture that has stopped. */
-    static Editions fixed(Profile profile, Totals totals) {
+    static Editions fixed(Profile profile, List<Fault> faults, Totals totals) {
         return new Editions() {
             @Override
             public Edition latest(boolean hurried) {
-                return new Edition(0, profile, null);
+                return new Edition(0, profile, faults, null);
             }
 
             @Override

@@ -2,10 +2,12 @@ package dev.kerneltap.internals.web;
 
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.failure.Failure;
+import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.internals.capture.LiveCounts;
 import dev.kerneltap.internals.capture.ProfileFeed;
 import dev.kerneltap.internals.profile.Profile;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -31,7 +33,7 @@ public final class LiveEditions implements Editions {
         return thread;
     });
 
-    private volatile Edition edition = new Edition(0, null, null);
+    private volatile Edition edition = new Edition(0, null, List.of(), null);
     private Future<?> reading;
     private long askedAt = System.nanoTime();
 
@@ -100,19 +102,21 @@ public final class LiveEditions implements Editions {
     private void read() {
         Edition last = edition;
         try {
+            List<Fault> faults = last.faults();
             // A consumer whose brokers are gone only falls silent, which looks like a quiet fleet.
-            if (isOld(probedAt) || last.trouble() != null) {
+            if (feed == null || isOld(probedAt)) {
                 source.cluster().connect().close();
+                faults = source.faults();
                 probedAt = System.nanoTime();
             }
             feed = feed != null ? feed : source.follow();
             Profile profile = feed.current();
-            if (profile != last.profile() || last.trouble() != null) {
-                edition = new Edition(last.number() + 1, profile, null);
+            if (profile != last.profile() || !faults.equals(last.faults()) || last.trouble() != null) {
+                edition = new Edition(last.number() + 1, profile, faults, null);
             }
         } catch (Failure failure) {
             drop();
-            edition = new Edition(last.number() + 1, last.profile(), failure.getMessage());
+            edition = new Edition(last.number() + 1, last.profile(), last.faults(), failure.getMessage());
         }
     }
 

@@ -81,7 +81,7 @@ public final class Routes {
         }
         Profile profile = edition.profile();
         return new Views(editions, view, address)
-                .answer(profile == null ? null : selector(profile), edition.trouble())
+                .answer(profile == null ? null : selector(profile), edition)
                 .with("ETag", tag);
     }
 

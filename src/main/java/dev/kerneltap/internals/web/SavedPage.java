@@ -1,5 +1,6 @@
 package dev.kerneltap.internals.web;
 
+import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.internals.io.Template;
 import dev.kerneltap.internals.ranking.RankedKernel;
 import dev.kerneltap.internals.ranking.Ranking;
@@ -7,6 +8,7 @@ import dev.kerneltap.internals.ranking.ServerSummary;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.report.HtmlReport;
 import dev.kerneltap.report.Report;
+import dev.kerneltap.report.internals.FaultLines;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -19,8 +21,8 @@ public final class SavedPage {
 
     private SavedPage() {}
 
-    /** The faults that are listed are those of {@code logged}, the calls as the logs have them, which {@code report} sums up. */
-    public static String of(Ranking ranking, Report report, Capture logged) {
+    /** Its findings are of {@code logged}, the calls as the logs have them, which {@code report} sums up. */
+    public static String of(Ranking ranking, Report report, Capture logged, List<Fault> faults) {
         IdentityHashMap<RankedKernel, String> ids = new IdentityHashMap<>();
         List<Section> sections = new ArrayList<>();
         for (RankedKernel kernel : ranking.kernels()) {
@@ -33,6 +35,7 @@ public final class SavedPage {
         page.put("policy", Template.policyAllowing(Assets.SAVED_SCRIPT));
         page.put("style", Assets.STYLE);
         page.put("script", Assets.SAVED_SCRIPT);
+        page.put("faults", FaultLines.of(faults));
         page.put("gap", Views.gap(servers));
         if (!sections.isEmpty()) {
             page.put("overview", Overview.of(ranking, true, false, kernel -> String.valueOf(ids.get(kernel))));

@@ -13,6 +13,7 @@ import dev.kerneltap.internals.web.Picker.Link;
 import dev.kerneltap.report.Capture;
 import dev.kerneltap.report.HtmlReport;
 import dev.kerneltap.report.Report;
+import dev.kerneltap.report.internals.FaultLines;
 import dev.kerneltap.report.internals.KernelRows;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,9 +65,11 @@ final class Views {
         selection = address.only(Picker.NAMES);
     }
 
-    /** {@code selector} is null while the capture has not been read, and {@code trouble} says why it may be behind. */
-    Answer answer(@Nullable Selector selector, @Nullable String trouble) {
+    /** {@code selector} is null while the capture has not been read. */
+    Answer answer(@Nullable Selector selector, Edition edition) {
         frame(selector == null ? new TreeMap<>() : selector.profile().labels());
+        page.put("faults", FaultLines.of(edition.faults()));
+        String trouble = edition.trouble();
         page.put("trouble", trouble == null ? "" : "The capture cannot be read: " + trouble + ".");
         int status = Answer.OK;
         try {

@@ -3,26 +3,31 @@ package dev.kerneltap.report.internals;
 import dev.kerneltap.failure.Printable;
 import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.report.JsonText;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
 
-/** A capture's faults in its report. They come first, since every figure after them may be wrong. */
-final class FaultLines {
+/** A capture's faults in its report and on its page. They come first, since every figure after them may be wrong. */
+public final class FaultLines {
     private static final int MAX_LINES = 20;
     private static final int MAX_LENGTH = 1000;
 
     private FaultLines() {}
 
-    static String text(List<Fault> faults) {
-        if (faults.isEmpty()) {
-            return "";
+    /** A sentence for each of the first few, and one for the rest. */
+    public static List<String> of(List<Fault> faults) {
+        List<String> lines = new ArrayList<>();
+        faults.stream().limit(MAX_LINES).forEach(fault -> lines.add(Printable.of(fault.sentence(), MAX_LENGTH)));
+        if (faults.size() > MAX_LINES) {
+            lines.add("and " + (faults.size() - MAX_LINES) + " more, in report --json");
         }
-        String rest = faults.size() > MAX_LINES ? "  and " + (faults.size() - MAX_LINES) + " more, in --json\n" : "";
-        return faults.stream()
-                .limit(MAX_LINES)
-                .map(fault -> "  " + Printable.of(fault.sentence(), MAX_LENGTH) + "\n")
-                .collect(Collectors.joining("", "FAULTS: the counts below may be wrong\n", rest + "\n"));
+        return lines;
+    }
+
+    static String text(List<Fault> faults) {
+        return faults.isEmpty()
+                ? ""
+                : "FAULTS: the counts below may be wrong\n  " + String.join("\n  ", of(faults)) + "\n\n";
     }
 
     static Object json(List<Fault> faults) {

@@ -72,8 +72,9 @@ class PageIT {
     void onALiveCapture() throws IOException {
         Path logs = Files.createDirectories(scratch.resolve("live"));
         Endpoint live = Endpoint.onFreePort();
+        int broker = Kerneltap.freePort();
         Object[] command = new SmallFleet(logs)
-                .command("up", "--port", 0, "--http-port", live.port(), "--output-dir", scratch.resolve("out"));
+                .command("up", "--port", broker, "--http-port", live.port(), "--output-dir", scratch.resolve("out"));
         try (Kerneltap up = Kerneltap.start(scratch, command).awaitErr("The page is at")) {
             browser.driver.get(live.url("/"));
             browser.eventually(() -> assertThat(browser.text(".empty")).contains("No calls yet"));
@@ -90,6 +91,7 @@ class PageIT {
             tour(live);
 
             followsAndPauses(live, logs.resolve(ODD_SERVER).resolve("fi_1.log"));
+            namesALogThatCameTwice(broker, logs.resolve(ODD_SERVER).resolve("fi_1.log"));
             browser.follow("15m");
             assertThat(browser.text(".empty")).contains("No calls in this selection");
             up.kill();
@@ -330,6 +332,22 @@ class PageIT {
 
         browser.click("#follow");
         browser.eventually(() -> assertThat(kernels()).contains("newcomer"));
+    }
+
+    private static void namesALogThatCameTwice(int broker, Path log) throws IOException {
+        assertThat(browser.texts(".fault")).isEmpty();
+        Path link = Files.createSymbolicLink(scratch.resolve("<b>link.log"), log);
+
+        Kerneltap.run(
+                scratch,
+                "ship",
+                "--once",
+                "--bootstrap-server=127.0.0.1:" + broker,
+                "--position-file=" + scratch.resolve("positions"),
+                "--log-file=" + link);
+
+        browser.eventually(() -> assertThat(browser.text(".fault")).contains(link.toString(), "are one file"));
+        browser.shoot("fault");
     }
 
     private static List<String> kernels() {

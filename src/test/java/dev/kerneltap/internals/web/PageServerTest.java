@@ -54,7 +54,7 @@ class PageServerTest {
         server = PageServer.start(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 List.of("Profiler.test"),
-                new Routes(Editions.fixed(profile, Totals.NONE), CostModel.builtIn(), clock),
+                new Routes(Editions.fixed(profile, List.of(), Totals.NONE), CostModel.builtIn(), clock),
                 WARNINGS::add);
         page = new Endpoint(server.port());
     }
@@ -144,7 +144,7 @@ class PageServerTest {
         Editions cutOff = new Editions() {
             @Override
             public Edition latest(boolean hurried) {
-                return new Edition(1, null, "the brokers are gone");
+                return new Edition(1, null, List.of(), "the brokers are gone");
             }
 
             @Override
