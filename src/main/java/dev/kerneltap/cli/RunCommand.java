@@ -2,7 +2,6 @@ package dev.kerneltap.cli;
 
 import dev.kerneltap.embedded.internals.InstanceFolder;
 import dev.kerneltap.log.Prefixes;
-import dev.kerneltap.streams.CaptureMetrics;
 import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.MetricsServer;
@@ -10,9 +9,6 @@ import dev.kerneltap.streams.StreamsRunner;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
 import dev.kerneltap.streams.internals.health.CaptureHealth;
-import dev.kerneltap.streams.internals.stage.CacheSizes;
-import dev.kerneltap.streams.internals.stage.CaptureSettings;
-import dev.kerneltap.streams.internals.stage.Warnings;
 import dev.kerneltap.workload.MatchSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -60,10 +56,7 @@ final class RunCommand implements Callable<Integer> {
     private KernelLogOption kernelLog;
 
     @Mixin
-    private CapOption cap;
-
-    @Mixin
-    private EventsOption events;
+    private TopologyOptions bounds;
 
     @Mixin
     private MetricsOptions metricsOptions;
@@ -80,8 +73,7 @@ final class RunCommand implements Callable<Integer> {
         TopicNames names = cluster.names();
         MatchSettings settings = matching.settings();
         Prefixes prefixes = prefix.prefixes();
-        int ledgerCap = cap.cap();
-        Duration retention = cap.retention();
+        bounds.check();
         try (StopSignal stop = new StopSignal();
                 InstanceFolder state = InstanceFolder.take(stateDir, StateHome.folder());
                 MetricsServer metrics = metricsOptions.serve(spec, this::isAlive, this::isReady)) {
@@ -93,17 +85,7 @@ final class RunCommand implements Callable<Integer> {
             Topology topology = CaptureTopology.build(
                     names,
                     settings,
-                    new CaptureSettings(
-                            prefixes,
-                            kernelLog.sglangKernels,
-                            events.callEvents(),
-                            ledgerCap,
-                            retention,
-                            CacheSizes.DEFAULT,
-                            cluster.encoder(),
-                            new CaptureMetrics(metrics.registry()),
-                            new Warnings(this::warn),
-                            health.bulletin()));
+                    bounds.settings(prefixes, kernelLog.sglangKernels, cluster, metrics, health, this::warn));
             try (StreamsRunner runner = StreamsRunner.start(topology, cluster, state.path(), health)) {
                 running = runner;
                 metrics.watchStreams(runner);

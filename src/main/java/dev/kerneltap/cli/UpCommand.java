@@ -19,22 +19,17 @@ import dev.kerneltap.internals.web.PageServer;
 import dev.kerneltap.internals.web.Routes;
 import dev.kerneltap.log.Prefixes;
 import dev.kerneltap.ship.Sources;
-import dev.kerneltap.streams.CaptureMetrics;
 import dev.kerneltap.streams.CaptureTopology;
 import dev.kerneltap.streams.Cluster;
 import dev.kerneltap.streams.MetricsServer;
 import dev.kerneltap.streams.TopicNames;
 import dev.kerneltap.streams.Topics;
 import dev.kerneltap.streams.internals.health.CaptureHealth;
-import dev.kerneltap.streams.internals.stage.CacheSizes;
-import dev.kerneltap.streams.internals.stage.CaptureSettings;
-import dev.kerneltap.streams.internals.stage.Warnings;
 import dev.kerneltap.workload.MatchSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.kafka.streams.Topology;
@@ -103,10 +98,7 @@ final class UpCommand implements Callable<Integer> {
     private MatchOptions matching;
 
     @Mixin
-    private CapOption cap;
-
-    @Mixin
-    private EventsOption events;
+    private TopologyOptions bounds;
 
     @Mixin
     private MetricsOptions metricsOptions;
@@ -136,8 +128,7 @@ final class UpCommand implements Callable<Integer> {
         Map<String, String> settings = topics.settings(spec);
         MatchSettings matchSettings = matching.settings();
         Prefixes prefixes = logs.prefixes();
-        int ledgerCap = cap.cap();
-        Duration retention = cap.retention();
+        bounds.check();
         CostModel model = costs.model();
         Clock clock = Clock.system(zone.zone());
         page.address();
@@ -160,17 +151,7 @@ final class UpCommand implements Callable<Integer> {
             Topology topology = CaptureTopology.build(
                     names,
                     matchSettings,
-                    new CaptureSettings(
-                            prefixes,
-                            logs.sglangKernels(),
-                            events.callEvents(),
-                            ledgerCap,
-                            retention,
-                            CacheSizes.DEFAULT,
-                            cluster.encoder(),
-                            new CaptureMetrics(metrics.registry()),
-                            new Warnings(terminal::warn),
-                            health.bulletin()));
+                    bounds.settings(prefixes, logs.sglangKernels(), cluster, metrics, health, terminal::warn));
             LiveCounts counts = new LiveCounts(cluster, matchSettings, false, terminal::warn);
             try (PageServer ignored = page.given() ? serve(counts, model, clock) : null) {
                 run.capture(topology, health, cluster, folder, metrics)

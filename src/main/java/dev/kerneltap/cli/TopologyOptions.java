@@ -1,0 +1,69 @@
+package dev.kerneltap.cli;
+
+import dev.kerneltap.failure.Failure;
+import dev.kerneltap.log.Prefixes;
+import dev.kerneltap.streams.CaptureMetrics;
+import dev.kerneltap.streams.CaptureTopology;
+import dev.kerneltap.streams.Cluster;
+import dev.kerneltap.streams.MetricsServer;
+import dev.kerneltap.streams.internals.health.CaptureHealth;
+import dev.kerneltap.streams.internals.stage.CacheSizes;
+import dev.kerneltap.streams.internals.stage.CaptureSettings;
+import dev.kerneltap.streams.internals.stage.Warnings;
+import java.time.Duration;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
+
+/** The flags that bound what the topology keeps and writes, on the commands that run it. */
+final class TopologyOptions {
+    @Option(
+            names = "--ledger-cap",
+            paramLabel = "N",
+            description = "How many distinct calls to keep exact for each API and partition. Past that, calls whose"
+                    + " sizes are within 1%% share a workload, and past five times that, calls that are further apart."
+                    + " Default: " + CaptureTopology.DEFAULT_CAP + ".")
+    private int cap = CaptureTopology.DEFAULT_CAP;
+
+    @Option(
+            names = {"--retention-days", "--profile-days"},
+            paramLabel = "N",
+            description = "How many days to keep a row of the ledger or a period of the profile after its last line has"
+                    + " arrived. Default: 30.")
+    private long profileDays = CaptureTopology.DEFAULT_PROFILE_RETENTION.toDays();
+
+    @Option(
+            names = "--no-call-events",
+            description = "Write nothing to workloads.matched and workloads.raw, which have an event for each call."
+                    + " No count or file rests on them.")
+    private boolean noCallEvents;
+
+    /** For a caller who has yet to start or create anything. */
+    void check() {
+        if (cap < 1) {
+            throw Failure.usage("--ledger-cap is " + cap + "; give a number of at least 1");
+        }
+        if (profileDays < 1 || profileDays > 36_500) {
+            throw Failure.usage("--retention-days is " + profileDays + "; give a number from 1 to 36500");
+        }
+    }
+
+    CaptureSettings settings(
+            Prefixes prefixes,
+            boolean sglangKernels,
+            Cluster cluster,
+            MetricsServer metrics,
+            CaptureHealth health,
+            Consumer<String> warnings) {
+        return new CaptureSettings(
+                prefixes,
+                sglangKernels,
+                !noCallEvents,
+                cap,
+                Duration.ofDays(profileDays),
+                CacheSizes.DEFAULT,
+                cluster.encoder(),
+                new CaptureMetrics(metrics.registry()),
+                new Warnings(warnings),
+                health.bulletin());
+    }
+}
