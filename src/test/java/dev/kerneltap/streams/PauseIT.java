@@ -1,16 +1,22 @@
 package dev.kerneltap.streams;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.kerneltap.testing.Kerneltap;
 import dev.kerneltap.testing.TestBroker;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.producer.internals.TransactionManager;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.Topology;
@@ -32,8 +38,28 @@ class PauseIT {
     /** The pause comes when all that is left of the transaction is to end it, which Streams takes for a fatal error. */
     @Test
     void anInstanceWhoseTransactionTimedOutDuringAPauseGoesOn(@TempDir Path state) {
+        goesOnAfter(this::awaitAbort, state);
+    }
+
+    /** A commit cannot be timed to meet its own abort. Only its words tell that error, so they must still be Kafka's. */
+    @Test
+    void anInstanceWhoseCommitMeetsItsAbortGoesOn(@TempDir Path state) throws IOException {
+        String words = "Unhandled error in EndTxnResponse: ";
+        try (InputStream handler =
+                TransactionManager.class.getResourceAsStream("TransactionManager$EndTxnHandler.class")) {
+            assertThat(new String(handler.readAllBytes(), ISO_8859_1)).contains(words);
+        }
+
+        goesOnAfter(
+                () -> {
+                    throw new KafkaException(words + Errors.CONCURRENT_TRANSACTIONS.message());
+                },
+                state);
+    }
+
+    private void goesOnAfter(Runnable pause, Path state) {
         Topics.ensure(cluster, names.logs(), names.definitions(), names.unique());
-        try (StreamsRunner runner = StreamsRunner.start(pausingOnce(), cluster, state)) {
+        try (StreamsRunner runner = StreamsRunner.start(pausingOnce(pause), cluster, state)) {
             await().atMost(Kerneltap.PATIENCE)
                     .failFast(runner::check)
                     .until(() -> TopicReader.latest(cluster, names.unique()).containsKey("after"));
@@ -42,7 +68,7 @@ class PauseIT {
         }
     }
 
-    private Topology pausingOnce() {
+    private Topology pausingOnce(Runnable pause) {
         return new Topology()
                 .addSource("logs", new StringDeserializer(), new StringDeserializer(), names.logs())
                 .addProcessor(
@@ -55,7 +81,7 @@ class PauseIT {
                                     context.forward(new Record<>(first ? "before" : "after", "", now));
                                     if (first) {
                                         context.commit();
-                                        awaitAbort();
+                                        pause.run();
                                     }
                                 });
                             }
