@@ -1,5 +1,6 @@
 package dev.kerneltap.failure.internals;
 
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,12 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param sentence what happened, what it costs and the remedy
  */
 public record Fault(Kind kind, String subject, @Nullable Long count, String sentence) {
-    /** The names are printed, in lower case. */
     public enum Kind {
         EXPIRED_RECORDS,
         LOST_TOPIC,
         ADDED_PARTITIONS,
         OTHER_FLAGS,
-        LOG_SHIPPED_TWICE
+        LOG_SHIPPED_TWICE;
+
+        /** What scripts know it by. */
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 }

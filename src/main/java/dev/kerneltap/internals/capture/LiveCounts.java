@@ -57,16 +57,19 @@ public record LiveCounts(Cluster cluster, MatchSettings settings, boolean matchA
         if (!settled) {
             warnings.accept(BEHIND);
         }
-        return new Counts(profile, ledger == null ? null : ledger.capture(), faults());
+        return new Counts(profile, ledger == null ? null : ledger.capture(), faults(List.of()));
     }
 
-    /** It asks about topics that a reader has no other need of, and one of those may be offline. */
-    public List<Fault> faults() {
+    /**
+     * The capture's faults, or those {@code known} if they cannot be looked for. That asks about topics that a reader has
+     * no other need of, and one of those may be offline.
+     */
+    public List<Fault> faults(List<Fault> known) {
         try {
             return Diagnosis.of(cluster);
         } catch (Failure unanswered) {
             warnings.accept("the capture could not be checked for faults: " + unanswered.getMessage());
-            return List.of();
+            return known;
         }
     }
 

@@ -106,7 +106,7 @@ public final class LiveEditions implements Editions {
             // A consumer whose brokers are gone only falls silent, which looks like a quiet fleet.
             if (feed == null || isOld(probedAt)) {
                 source.cluster().connect().close();
-                faults = source.faults();
+                faults = source.faults(faults);
                 probedAt = System.nanoTime();
             }
             feed = feed != null ? feed : source.follow();

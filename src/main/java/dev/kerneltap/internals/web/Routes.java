@@ -1,6 +1,7 @@
 package dev.kerneltap.internals.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.kerneltap.failure.Failure;
 import dev.kerneltap.internals.cost.CostModel;
@@ -87,7 +88,8 @@ public final class Routes {
 
     private Answer profile(Address address) {
         boolean csv = address.choice("format", "jsonl", "csv").equals("csv");
-        Ranking ranking = current().ranking(address, address.one("by"));
+        Edition edition = editions.latest(false);
+        Ranking ranking = current(edition).ranking(address, address.one("by"));
         Answer rows = Answer.of((csv ? "text/csv" : "application/x-ndjson") + "; charset=utf-8", out -> {
             Writer text = new OutputStreamWriter(out, UTF_8);
             if (csv) {
@@ -97,16 +99,25 @@ public final class Routes {
             }
             text.flush();
         });
-        return csv ? rows.savedAs("profile.csv") : rows;
+        return withFaults(csv ? rows.savedAs("profile.csv") : rows, edition);
     }
 
     private Answer dataset(Address address) throws IOException {
-        return DatasetZip.of(current().select(address), costs);
+        Edition edition = editions.latest(false);
+        return withFaults(DatasetZip.of(current(edition).select(address), costs), edition);
+    }
+
+    /** Only the kinds, since a fault's sentence has paths in it, which a header cannot hold. */
+    private static Answer withFaults(Answer answer, Edition edition) {
+        String kinds = edition.faults().stream()
+                .map(fault -> fault.kind().label())
+                .distinct()
+                .collect(joining(", "));
+        return kinds.isEmpty() ? answer : answer.with("Kerneltap-Faults", kinds);
     }
 
     /** Rows have no place for a notice, so a script gets none that may be out of date. */
-    private Selector current() {
-        Edition edition = editions.latest(false);
+    private Selector current(Edition edition) {
         if (edition.profile() == null || edition.trouble() != null) {
             throw Failure.of(
                     Objects.requireNonNullElse(edition.trouble(), "the capture is still being read; ask again"));

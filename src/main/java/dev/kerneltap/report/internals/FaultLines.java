@@ -5,7 +5,6 @@ import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.report.JsonText;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /** A capture's faults in its report and on its page. They come first, since every figure after them may be wrong. */
 public final class FaultLines {
@@ -19,7 +18,7 @@ public final class FaultLines {
         List<String> lines = new ArrayList<>();
         faults.stream().limit(MAX_LINES).forEach(fault -> lines.add(Printable.of(fault.sentence(), MAX_LENGTH)));
         if (faults.size() > MAX_LINES) {
-            lines.add("and " + (faults.size() - MAX_LINES) + " more, in report --json");
+            lines.add("report --json names " + (faults.size() - MAX_LINES) + " more fault(s)");
         }
         return lines;
     }
@@ -33,7 +32,7 @@ public final class FaultLines {
     static Object json(List<Fault> faults) {
         return faults.stream()
                 .map(fault -> JsonText.object(
-                        "kind", fault.kind().name().toLowerCase(Locale.ROOT),
+                        "kind", fault.kind().label(),
                         "subject", fault.subject(),
                         "count", fault.count(),
                         "message", fault.sentence()))

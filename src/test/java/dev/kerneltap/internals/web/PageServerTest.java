@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kerneltap.call.Totals;
 import dev.kerneltap.cli.ToolRun;
+import dev.kerneltap.failure.internals.Fault;
 import dev.kerneltap.internals.cost.CostModel;
 import dev.kerneltap.internals.io.SavedText;
 import dev.kerneltap.internals.profile.Profile;
@@ -24,6 +25,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -164,6 +166,24 @@ class PageServerTest {
 
         assertThat(view.toString(UTF_8)).contains("The capture cannot be read: the brokers are gone");
         assertThat(routes.answer("/api/profile", null, null).status()).isEqualTo(503);
+    }
+
+    @Test
+    void scriptsLearnTheKindsOfFaultAndThePageNamesTheFirstFew() throws IOException {
+        List<Fault> faults = new ArrayList<>(List.of(new Fault(Fault.Kind.LOST_TOPIC, "t", null, "t is lost")));
+        faults.addAll(Collections.nCopies(22, new Fault(Fault.Kind.LOG_SHIPPED_TWICE, "a", 2L, "a and b are one")));
+        Profile profile = Profiles.of(Map.of("/a/fi_1.log", Logs.rmsnorm("2026-05-01 10:00:00", 3, 8, "bfloat16")));
+        Routes routes =
+                new Routes(Editions.fixed(profile, faults, Totals.NONE), CostModel.builtIn(), Clock.systemUTC());
+        ByteArrayOutputStream view = new ByteArrayOutputStream();
+
+        routes.answer("/", null, null).body().writeTo(view);
+
+        assertThat(view.toString(UTF_8)).contains("t is lost", "report --json names 3 more fault(s)");
+        assertThat(routes.answer("/api/profile", null, null).headers())
+                .containsEntry("Kerneltap-Faults", "lost_topic, log_shipped_twice");
+        assertThat(page.get("/api/profile").headers().firstValue("Kerneltap-Faults"))
+                .isEmpty();
     }
 
     /** Java's client does not let a caller name the host. */
