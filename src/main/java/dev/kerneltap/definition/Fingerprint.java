@@ -8,6 +8,7 @@ import java.util.HexFormat;
 /** A hash of a sequence of fields. Each is written with its length, so no two sequences share an encoding. */
 public final class Fingerprint {
     private static final int BYTES = 8;
+    private static final ThreadLocal<MessageDigest> SHA1 = ThreadLocal.withInitial(Fingerprint::sha1);
 
     private final StringBuilder fields = new StringBuilder();
 
@@ -36,7 +37,8 @@ public final class Fingerprint {
 
     /** Sixteen hex digits. */
     public String hex() {
-        return HexFormat.of().formatHex(sha1().digest(fields.toString().getBytes(StandardCharsets.UTF_8)), 0, BYTES);
+        return HexFormat.of()
+                .formatHex(SHA1.get().digest(fields.toString().getBytes(StandardCharsets.UTF_8)), 0, BYTES);
     }
 
     /** The hash that version 5 uuids prescribe. Using it for keys too saves loading a second one at start-up. */

@@ -27,7 +27,6 @@ final class AllowedText {
     private static final Pattern PROGRESS_BAR = Pattern.compile("^.*%\\|[^]]*]?");
     private static final String PROCESS = "\\([^()]{0,200}pid=\\d[^()]{0,200}\\) ?";
     private static final Pattern NAMES = Pattern.compile(PROCESS + "|\\bEngine \\d+: |\\b\\d+ Engines Aggregated: ");
-    private static final Pattern QUOTE = Pattern.compile("['\"]");
     private static final String NUMBER = "[ \\t]*-?[\\d.]{1,24}(?:[eE][-+]?\\d{1,3})?";
 
     /** The labels of a block with their numbers, and what says which process and pipeline stage printed them. */
@@ -135,7 +134,7 @@ final class AllowedText {
 
     private static String upToForeignText(Message message) {
         int known = message.wording().end(message.text(), 0);
-        String rest = QUOTE.split(message.text().substring(Math.max(0, known)), 2)[0];
+        String rest = before('"', before('\'', message.text().substring(Math.max(0, known))));
         int next = Lead.loggerPrefixIn(rest);
         String own = message.text().substring(0, Math.max(0, known) + (next < 0 ? rest.length() : next));
         int read = readTo(message.wording(), own);
@@ -143,12 +142,16 @@ final class AllowedText {
         return own.substring(0, read) + (mayGoOn ? unfinishedField(message.wording(), own, read) : "");
     }
 
+    private static String before(char quote, String text) {
+        int end = text.indexOf(quote);
+        return end < 0 ? text : text.substring(0, end);
+    }
+
     /** The index after the last of a message's fields that is read. */
     private static int readTo(Wording wording, String text) {
         int end = Math.max(0, wording.end(text, 0));
-        for (Pattern field : wording.fields()) {
-            Matcher found = field.matcher(text);
-            end = found.find() ? Math.max(end, found.end()) : end;
+        for (Wording.Field field : wording.fields()) {
+            end = Math.max(end, field.endIn(text));
         }
         return end;
     }
@@ -156,7 +159,7 @@ final class AllowedText {
     /** What to keep after {@code read} of a line that is cut, so that its rest can be joined to it. */
     private static String unfinishedField(Wording wording, String text, int read) {
         for (int at = Math.max(0, text.length() - LONGEST_LABEL); at < text.length(); at++) {
-            for (Pattern field : wording.fields()) {
+            for (Wording.Field field : wording.fields()) {
                 Matcher start = field.matcher(text).region(at, text.length()).useAnchoringBounds(false);
                 start.lookingAt();
                 if (start.hitEnd()) {

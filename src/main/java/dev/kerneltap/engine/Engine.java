@@ -13,7 +13,7 @@ public interface Engine {
     /** The value of the label {@code engine}. It is stored. */
     String name();
 
-    /** A regular expression for what its logger prints before each message. */
+    /** A regular expression for what its logger prints before each message, which has a time as {@code 21:13:05}. */
     String loggerPrefix();
 
     /** The messages that it reads. */

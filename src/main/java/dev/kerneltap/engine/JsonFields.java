@@ -113,7 +113,9 @@ record JsonFields(Map<Field, String> values) {
     /** The time as printed, or in UTC where it is a count of seconds or their fractions since 1970. Or empty. */
     String time() {
         String time = values.getOrDefault(Field.OWN_TIME, values.getOrDefault(Field.TIME, ""));
-        if (!time.matches("\\d[\\d.]{8,24}(E\\d\\d?)?") || time.indexOf('.') != time.lastIndexOf('.')) {
+        if (time.isEmpty()
+                || !time.matches("\\d[\\d.]{8,24}(E\\d\\d?)?")
+                || time.indexOf('.') != time.lastIndexOf('.')) {
             return time;
         }
         BigDecimal count = new BigDecimal(time);

@@ -64,7 +64,16 @@ public record Lead(String prefix, String text, String ranks) {
     /** The index of the first prefix of a logger in {@code text}, or -1. */
     static int loggerPrefixIn(String text) {
         Matcher logger = LOGGER.matcher(text);
-        return logger.find() ? logger.start() : -1;
+        return (mayHaveTime(text) ? logger.find() : logger.lookingAt()) ? logger.start() : -1;
+    }
+
+    /** A prefix can lack a time only at the start, so the rest of most messages need not be searched. */
+    private static boolean mayHaveTime(String text) {
+        int colon = text.indexOf(':');
+        while (colon >= 0 && !text.startsWith(":", colon + ":00".length())) {
+            colon = text.indexOf(':', colon + 1);
+        }
+        return colon >= 0 || text.indexOf('Z') >= 0;
     }
 
     /** Whether a message can start after {@code text}, which it cannot if another has started behind a logger's prefix. */

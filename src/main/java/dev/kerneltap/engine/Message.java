@@ -37,6 +37,8 @@ public record Message(
     /** A quoted value, a list of numbers or a bare value, each bounded, and with its end if that is there. */
     private static final String VALUE = "('[^']{0,256}'?|\"[^\"]{0,256}\"?|\\[[\\d, ]{0,16384}]?|[^,)}]{0,256})";
 
+    private static final Pattern SETTING = Pattern.compile("(?:(?<=[( ])\\w++=|'\\w++': )" + VALUE);
+    private static final Pattern QUOTES = Pattern.compile("^['\"]|['\"]$");
     private static final Pattern SIZE = Pattern.compile(" *[1-9]\\d{0,8} *");
     private static final Pattern DECIMAL =
             Pattern.compile("[ \\t]*+(-?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d++)?)[ \\t]*+");
@@ -136,7 +138,9 @@ public record Message(
     /** The value of a setting that is printed as {@code name=value} or {@code 'name': value}; empty if it is None or absent. */
     public String setting(String name) {
         MatchResult found = findSetting(name);
-        String value = found == null ? "" : withoutPassword(found.group(1)).replaceAll("^['\"]|['\"]$", "");
+        String value = found == null
+                ? ""
+                : QUOTES.matcher(withoutPassword(found.group(1))).replaceAll("");
         return value.equals("None") ? "" : value;
     }
 
@@ -146,14 +150,22 @@ public record Message(
         if (wording.kind() == Wording.Kind.ARGUMENTS && !wording.settings().contains(name)) {
             throw new IllegalArgumentException(name + " is not among the settings that are shipped");
         }
-        Matcher setting = Pattern.compile("(?:(?<=[( ])" + name + "=|'" + name + "': )" + VALUE)
-                .matcher(text);
-        return setting.find() ? setting : null;
+        Matcher setting = SETTING.matcher(text).useTransparentBounds(true);
+        for (int at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+            int start = charAt(at - 1) == '\'' ? at - 1 : at;
+            if ((charAt(at + name.length()) == '=' || charAt(at + name.length()) == '\'')
+                    && setting.region(start, text.length()).lookingAt()) {
+                return setting;
+            }
+        }
+        return null;
     }
 
     /** A model can be named by an address with a login in it. */
     static String withoutPassword(String value) {
-        return value.replaceFirst("://[^/]*@", "://").replaceFirst("(://[^?]*)\\?[^'\"]*", "$1");
+        return value.contains("://")
+                ? value.replaceFirst("://[^/]*@", "://").replaceFirst("(://[^?]*)\\?[^'\"]*", "$1")
+                : value;
     }
 
     /** A setting that is a positive number, or else {@code otherwise}. */

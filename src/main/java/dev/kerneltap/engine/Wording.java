@@ -1,9 +1,11 @@
 package dev.kerneltap.engine;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param fields what is read of any other message beyond its form. Nothing after the last of them is shipped, since
  *     anything can follow a message that has lost its line ending.
  */
-public record Wording(Kind kind, String start, @Nullable Pattern form, List<String> settings, List<Pattern> fields) {
+public record Wording(Kind kind, String start, @Nullable Pattern form, List<String> settings, List<Field> fields) {
     /** With its unit, and the character that shows it to be whole. */
     private static final String NUMBER = "[ \\t]*-?[\\d.]{0,24}(?:[eE][-+]?\\d{1,3})?(?:[ \\t]*(?:ms|%))?[, ]?";
 
@@ -38,6 +40,23 @@ public record Wording(Kind kind, String start, @Nullable Pattern form, List<Stri
         }
     }
 
+    /** A regular expression, whose every match starts with {@code label}. */
+    record Field(String label, String expression) {
+        /** Only a shipper needs them, so they are compiled on first use. */
+        private static final Map<String, Pattern> COMPILED = new ConcurrentHashMap<>();
+
+        Matcher matcher(String text) {
+            return COMPILED.computeIfAbsent(expression, Pattern::compile).matcher(text);
+        }
+
+        /** The index after its first match, or -1. Seeking the label is ten times as fast as seeking the expression. */
+        int endIn(String text) {
+            int from = text.indexOf(label);
+            Matcher found = from < 0 ? null : matcher(text);
+            return found != null && found.find(from) ? found.end() : -1;
+        }
+    }
+
     public Wording(Kind kind, String start) {
         this(kind, start, null);
     }
@@ -53,16 +72,19 @@ public record Wording(Kind kind, String start, @Nullable Pattern form, List<Stri
 
     /** This wording, of which the number after each of these labels is read too. */
     public Wording withNumbers(String... labels) {
-        return withFields(Stream.of(labels)
-                .map(label -> "(?<![A-Za-z_])" + Pattern.quote(label) + NUMBER)
-                .toArray(String[]::new));
+        List<Field> all = new ArrayList<>(fields);
+        for (String label : labels) {
+            all.add(new Field(label, "(?<![A-Za-z_])" + Pattern.quote(label) + NUMBER));
+        }
+        return new Wording(kind, start, form, settings, all);
     }
 
     /** This wording, of which the first match of each of these expressions is read too. */
     public Wording withFields(String... expressions) {
-        List<Pattern> all = Stream.concat(
-                        fields.stream(), Stream.of(expressions).map(Pattern::compile))
-                .toList();
+        List<Field> all = new ArrayList<>(fields);
+        for (String expression : expressions) {
+            all.add(new Field("", expression));
+        }
         return new Wording(kind, start, form, settings, all);
     }
 

@@ -33,6 +33,9 @@ public final class SharedRocksMemory implements RocksDBConfigSetter {
         options.setWriteBufferManager(WRITE_BUFFERS);
         // By default a memtable takes 2 MiB at its first write, and fifty stores then flush each other without end.
         options.setArenaBlockSize(ARENA_BYTES);
+        // A new shape looks up keys that are in no store. The filter takes 64 KiB, and spares a search of the memtable.
+        options.setMemtablePrefixBloomSizeRatio((double) ARENA_BYTES / options.writeBufferSize());
+        options.setMemtableWholeKeyFiltering(true);
         options.setCompressionType(CompressionType.LZ4_COMPRESSION);
     }
 

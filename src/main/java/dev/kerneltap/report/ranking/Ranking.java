@@ -17,7 +17,6 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A profile's rows and kernels, the most time first. Those that have no time follow, by calls.
@@ -36,8 +35,6 @@ public record Ranking(
     /** The busiest rows keep their costs, which take as much memory as all the rest of a row, in 2% of the heap. */
     private static final long KEPT_PRICES = Runtime.getRuntime().maxMemory() / 50 / 240;
 
-    private record KernelKey(Map<String, @Nullable String> labels, String name, boolean matched) {}
-
     public static Ranking of(Profile profile, List<String> by, CostModel costs) {
         return of(profile, by, costs, KEPT_PRICES);
     }
@@ -47,14 +44,16 @@ public record Ranking(
         Function<ProfileRow, Price> again = row -> price(row, profile, model, gpu -> {});
         NavigableSet<String> gpus = new TreeSet<>();
         List<PricedRow> rows = new ArrayList<>();
-        Map<KernelKey, RankedKernel> byKernel = new LinkedHashMap<>();
+        // A record as the key would cost a short run 25 ms to link.
+        Map<List<Object>, RankedKernel> byKernel = new LinkedHashMap<>();
         for (ProfileRow row : profile.rows(by)) {
             Price price = price(row, profile, model, gpus::add);
             PricedRow priced = new PricedRow(row, price, rows.size() < keptPrices ? same -> price : again);
+            boolean matched = row.definition() != null;
             RankedKernel kernel = byKernel.computeIfAbsent(
-                    new KernelKey(row.labels(), row.name(), row.definition() != null),
+                    List.of(row.labels(), row.name(), matched),
                     key -> new RankedKernel(
-                            key.labels, key.name, key.matched, new TotalCost(), new ArrayList<>(), new HashSet<>()));
+                            row.labels(), row.name(), matched, new TotalCost(), new ArrayList<>(), new HashSet<>()));
             kernel.add(priced, price.spend());
             rows.add(priced);
         }
