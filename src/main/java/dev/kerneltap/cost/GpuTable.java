@@ -5,7 +5,6 @@ import dev.kerneltap.definition.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +27,7 @@ public final class GpuTable {
     private static final String RATES = "tflops";
     private static final String OPTIONAL = "optional_words";
     private static final double TERA = 1e12;
+    private static final Pattern BETWEEN_WORDS = Pattern.compile("[^A-Z0-9]+");
 
     private record Entry(Gpu gpu, Set<String> optionalWords) {}
 
@@ -92,7 +93,8 @@ public final class GpuTable {
     }
 
     private static Set<String> words(String name) {
-        return Arrays.stream(name.toUpperCase(Locale.ROOT).split("[^A-Z0-9]+"))
+        return BETWEEN_WORDS
+                .splitAsStream(name.toUpperCase(Locale.ROOT))
                 .filter(word -> !word.isEmpty() && !word.equals("NVIDIA"))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }

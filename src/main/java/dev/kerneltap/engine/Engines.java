@@ -86,6 +86,10 @@ public final class Engines {
         return null;
     }
 
+    static boolean mayStartWording(char first, char second) {
+        return startingWith(first, second) != null;
+    }
+
     static boolean hasWording(String text) {
         return IntStream.range(0, text.length() - 1).anyMatch(index -> wordingAt(text, index) != null);
     }

@@ -21,6 +21,8 @@ public record EqualSteps(
         long count,
         long withContext,
         long context) {
+    private static final double LOG_2 = StrictMath.log(2);
+
     /** What a step's line says of graphs. The names are stored. */
     public enum Route {
         EAGER,
@@ -60,7 +62,7 @@ public record EqualSteps(
 
     /** There are four buckets to each doubling, and one for a mean that is not a number. A sum stays in its bucket. */
     public static int contextBucket(double mean) {
-        return mean >= 1 ? (int) (4 * StrictMath.log(mean) / StrictMath.log(2)) : -1;
+        return mean >= 1 ? (int) (4 * StrictMath.log(mean) / LOG_2) : -1;
     }
 
     public EqualSteps plus(EqualSteps other) {

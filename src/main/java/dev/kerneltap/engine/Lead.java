@@ -97,7 +97,10 @@ public record Lead(String prefix, String text, String ranks) {
 
     /** The number in a tag such as {@code TP3}, for {@code CP}, {@code DP}, {@code PP} or {@code TP}; -1 if there is none. */
     public int rank(String tag) {
-        for (Matcher rank = RANK.matcher(mentions(tag) ? tags() : ""); rank.find(); ) {
+        if (!mentions(tag)) {
+            return -1;
+        }
+        for (Matcher rank = RANK.matcher(tags()); rank.find(); ) {
             if (rank.group(1).equals(tag)) {
                 return Integer.parseInt(rank.group(2));
             }

@@ -61,11 +61,18 @@ public final class Messages {
 
     /** The text without what can hide a wording. */
     static String plain(String text) {
-        return (text.indexOf('\033') < 0 ? text : COLOUR.matcher(text).replaceAll("")).replace('\u00a0', ' ');
+        String colourless =
+                text.indexOf('\033') < 0 ? text : COLOUR.matcher(text).replaceAll("");
+        return replace(colourless, '\u00a0', ' ');
+    }
+
+    /** Java seeks a character ten times as fast as it replaces none. */
+    private static String replace(String text, char old, char replacement) {
+        return text.indexOf(old) < 0 ? text : text.replace(old, replacement);
     }
 
     private void unwrap(String text, JsonFields fields, boolean ended, int depth) {
-        String[] parts = plain(text).replace('\r', '\n').split("\n", -1);
+        String[] parts = replace(plain(text), '\r', '\n').split("\n", -1);
         for (int i = 0; i < parts.length; i++) {
             String rest = parts[i];
             int json = rest.indexOf(JsonRecords.START);
@@ -116,7 +123,9 @@ public final class Messages {
     private static List<Occurrence> wordingsIn(String text, String quotes) {
         List<Occurrence> found = new ArrayList<>();
         int previous = 0;
-        for (int at = 0; at < text.length() - 1 && !opensQuote(text, at, quotes); at++) {
+        for (int at = wordingOrQuote(text, 0);
+                at < text.length() - 1 && !opensQuote(text, at, quotes);
+                at = wordingOrQuote(text, at + 1)) {
             Occurrence next = Engines.wordingAt(text, at);
             if (next == null) {
                 continue;
@@ -134,15 +143,25 @@ public final class Messages {
         return found;
     }
 
+    /** Skips the characters that start neither, which are nearly all. */
+    private static int wordingOrQuote(String text, int from) {
+        int at = from;
+        for (char own = at < text.length() ? text.charAt(at) : 0; at < text.length() - 1; at++) {
+            char next = text.charAt(at + 1);
+            if (own == '\'' || own == '"' || Engines.mayStartWording(own, next)) {
+                break;
+            }
+            own = next;
+        }
+        return at;
+    }
+
     private static boolean isOfBlock(Occurrence occurrence) {
         return occurrence.wording().kind() == Wording.Kind.BLOCK;
     }
 
     private static boolean opensQuote(String text, int at, String quotes) {
-        char found = text.charAt(at);
-        return found <= '\''
-                && quotes.indexOf(found) >= 0
-                && (at == 0 || !Character.isLetterOrDigit(text.charAt(at - 1)));
+        return quotes.indexOf(text.charAt(at)) >= 0 && (at == 0 || !Character.isLetterOrDigit(text.charAt(at - 1)));
     }
 
     private Lead lead(String text, JsonFields fields) {

@@ -13,10 +13,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +84,17 @@ public final class JsonOutput {
         return text(tree, false);
     }
 
+    /** Writes each item's tree as its {@link #line}. */
+    public static <T> void lines(List<T> items, Function<T, Object> tree, Writer out) throws IOException {
+        try (JsonGenerator json = ASCII.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+            json.setPrettyPrinter(layout(false));
+            for (T item : items) {
+                write(tree.apply(item), UnaryOperator.identity(), json);
+                json.writeRaw('\n');
+            }
+        }
+    }
+
     private static String text(Object tree, boolean indented) {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = ASCII.createGenerator(text)) {
@@ -124,6 +138,7 @@ public final class JsonOutput {
         DefaultPrettyPrinter.Indenter indenter =
                 indented ? new DefaultIndenter("  ", "\n") : DefaultPrettyPrinter.NopIndenter.instance;
         return new DefaultPrettyPrinter(Separators.createDefaultInstance()
+                        .withRootSeparator("")
                         .withObjectFieldValueSpacing(Spacing.AFTER)
                         .withObjectEntrySpacing(afterComma)
                         .withArrayValueSpacing(afterComma)

@@ -3,6 +3,7 @@ package dev.kerneltap.observe;
 import dev.kerneltap.engine.Engine;
 import dev.kerneltap.engine.Engines;
 import dev.kerneltap.engine.EqualSteps;
+import dev.kerneltap.engine.Lead;
 import dev.kerneltap.engine.Message;
 import dev.kerneltap.engine.Messages;
 import dev.kerneltap.engine.ServerEvents;
@@ -13,6 +14,7 @@ import dev.kerneltap.state.StateReader;
 import dev.kerneltap.state.StateWriter;
 import dev.kerneltap.state.StoredFormat;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +33,11 @@ final class Announcements {
 
     /** Whether the clock has gone back since the last life began. */
     private boolean wentBack;
+
+    // The lines of one second mostly have one lead, whose time is then read once. These are not saved.
+    private Lead lastLead = new Lead("", "", "");
+    private ZoneId lastZone = ZoneOffset.UTC;
+    private long lastStamp = LogTime.NONE;
 
     /** {@code run} is unique to this log and server. Facts are added to {@code out}. */
     Announcements(String run, Periods periods, List<Fact> out) {
@@ -68,7 +75,7 @@ final class Announcements {
 
     private boolean read(Message message, ZoneId zone) {
         Wording.Kind kind = message.wording().kind();
-        long stamped = LogTime.ofStamp(message.lead().stamp(), zone);
+        long stamped = timeOf(message.lead(), zone);
         if (stamped == LogTime.NONE && (kind != Wording.Kind.ROW || lastTime == LogTime.NONE)) {
             return false;
         }
@@ -82,6 +89,17 @@ final class Announcements {
             changed = true;
         }
         return used;
+    }
+
+    private long timeOf(Lead lead, ZoneId zone) {
+        if (!lead.text().equals(lastLead.text())
+                || !lead.prefix().equals(lastLead.prefix())
+                || !zone.equals(lastZone)) {
+            lastLead = lead;
+            lastZone = zone;
+            lastStamp = LogTime.ofStamp(lead.stamp(), zone);
+        }
+        return lastStamp;
     }
 
     private void noteStepBack(Wording.Kind kind) {

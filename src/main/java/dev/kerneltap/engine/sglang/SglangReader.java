@@ -264,7 +264,8 @@ final class SglangReader implements Engine.Reader {
             setup.obstruct("each pipeline stage prints every step, and its lines do not name their stage"
                     + ServerSetup.LOGGED_ONLY + "have it log in SGLang's own format");
         }
-        int group = lead.rank("DP") < 0 ? firstGroup : lead.rank("DP");
+        int named = lead.rank("DP");
+        int group = named < 0 ? firstGroup : named;
         // The ranks that share a context print the same batch, as the stages of a pipeline do.
         int stage = Math.max(0, lead.rank("PP")) + Message.MAX_RANKS * Math.max(0, lead.rank("CP"));
         int requests = (int) step.totalRequests();

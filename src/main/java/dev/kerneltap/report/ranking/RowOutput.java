@@ -5,6 +5,7 @@ import dev.kerneltap.io.JsonOutput;
 import dev.kerneltap.profile.ProfileRow;
 import dev.kerneltap.workload.Workload;
 import java.io.IOException;
+import java.io.Writer;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,10 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class RowOutput {
     private RowOutput() {}
 
-    public static void jsonl(Ranking ranking, Appendable out) throws IOException {
-        for (PricedRow priced : ranking.rows()) {
-            out.append(JsonOutput.line(fields(priced)));
-        }
+    public static void jsonl(Ranking ranking, Writer out) throws IOException {
+        JsonOutput.lines(ranking.rows(), RowOutput::fields, out);
     }
 
     public static void csv(Ranking ranking, Appendable out) throws IOException {

@@ -23,6 +23,7 @@ import dev.kerneltap.testing.Profiles;
 import dev.kerneltap.testing.SimulatedServer;
 import dev.kerneltap.testing.SmallFleet;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -99,8 +100,8 @@ class RankingTest {
     void rowsThatKeepNoCostGiveTheSameOutput() throws IOException {
         Profile profile = Profiles.of(new SimulatedServer(3).logs);
         CostModel costs = new CostModel(GpuTable.builtIn(), GpuTable.builtIn().find("B200"), Timings.NONE);
-        StringBuilder kept = new StringBuilder();
-        StringBuilder again = new StringBuilder();
+        StringWriter kept = new StringWriter();
+        StringWriter again = new StringWriter();
 
         RowOutput.jsonl(Ranking.of(profile, List.of(), costs), kept);
         RowOutput.jsonl(Ranking.of(profile, List.of(), costs, 0), again);
