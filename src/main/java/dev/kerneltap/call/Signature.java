@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Signature implements Comparable<Signature> {
     private static final byte[] NO_PLAN = new byte[0];
+
+    /** What the stored form adds to a signature's bytes, at most. */
+    private static final int LENGTHS = 21;
+
     private static final ThreadLocal<MessageDigest> SHA256 = ThreadLocal.withInitial(DigestUtils::getSha256Digest);
 
     private final byte[] call;
@@ -48,38 +52,38 @@ public final class Signature implements Comparable<Signature> {
 
     /** The extents of its tensors and its arguments that are whole numbers, in order, and then those of its plan. */
     public long[] sizes() {
-        return SizeWalk.sizes(call, plan, false);
+        return new SizeWalk(false).collect(call).collect(plan).collected();
     }
 
-    /** Those of the {@link #sizes} that are a tensor's. */
-    public long[] extents() {
-        return SizeWalk.sizes(call, plan, true);
+    /** Sizes, and the call with 0 in place of each, which is equal for the calls that differ in nothing else. */
+    @SuppressWarnings("ArrayRecordComponent") // They are never compared.
+    public record Split(long[] sizes, Signature form) {}
+
+    public Split splitSizes() {
+        return split(new SizeWalk(false));
+    }
+
+    /** Takes out only those of the {@link #sizes} that are a tensor's. */
+    public Split splitExtents() {
+        return split(new SizeWalk(true));
+    }
+
+    private Split split(SizeWalk walk) {
+        Signature form = new Signature(walk.replace(call, null), walk.replace(plan, null), truncated);
+        return new Split(walk.collected(), form);
     }
 
     /** The same call with other {@link #sizes}, which must be as many and not negative. */
     public Signature withSizes(long[] sizes) {
-        return with(sizes, false);
-    }
-
-    /** The same call with other {@link #extents}, which must be as many and not negative. */
-    public Signature withExtents(long[] extents) {
-        return with(extents, true);
-    }
-
-    private Signature with(long[] sizes, boolean extentsOnly) {
-        StateWriter out = new StateWriter();
-        int used = SizeWalk.replace(call, sizes, 0, extentsOnly, out);
-        byte[] resized = out.toBytes();
-        out.clear();
-        SizeWalk.replace(plan, sizes, used, extentsOnly, out);
-        return new Signature(resized, plan.length == 0 ? null : out.toBytes(), truncated);
+        SizeWalk walk = new SizeWalk(false);
+        return new Signature(walk.replace(call, sizes), walk.replace(plan, sizes), truncated);
     }
 
     /** 128 bits of the SHA-256 of the stored form, as 32 hex digits. */
     public String id() {
         String known = id;
         if (known == null) {
-            StateWriter stored = new StateWriter();
+            StateWriter stored = new StateWriter(size() + LENGTHS);
             save(stored);
             known = HexFormat.of().formatHex(SHA256.get().digest(stored.toBytes()), 0, 16);
             id = known;

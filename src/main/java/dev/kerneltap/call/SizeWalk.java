@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.kerneltap.io.Ascii;
 import dev.kerneltap.state.StateWriter;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Steps from size to size in a call's {@link Tag}s, and builds nothing on the way. A size is a tensor's extent, or an
@@ -13,8 +14,11 @@ import java.util.Arrays;
 final class SizeWalk {
     private static final int MAX_DIGITS = 18;
 
-    private final byte[] bytes;
     private final boolean extentsOnly;
+    private long[] collected = new long[32];
+    private int count;
+
+    private byte[] bytes = {};
     private int position;
     private boolean inTensor;
 
@@ -23,44 +27,53 @@ final class SizeWalk {
 
     private int start;
 
-    private SizeWalk(byte[] bytes, boolean extentsOnly) {
+    /** One walk goes through a call and then through its plan. */
+    SizeWalk(boolean extentsOnly) {
         this.extentsOnly = extentsOnly;
-        this.bytes = bytes;
-        if (bytes.length > 0) {
-            skipText();
-        }
     }
 
-    static long[] sizes(byte[] call, byte[] plan, boolean extentsOnly) {
-        long[] sizes = new long[32];
-        int count = 0;
-        for (byte[] part : new byte[][] {call, plan}) {
-            for (SizeWalk walk = new SizeWalk(part, extentsOnly); walk.next(); ) {
-                sizes = count < sizes.length ? sizes : Arrays.copyOf(sizes, 2 * count);
-                sizes[count++] = walk.size;
-            }
+    SizeWalk collect(byte[] part) {
+        for (begin(part); next(); ) {
+            keep();
         }
-        return Arrays.copyOf(sizes, count);
+        return this;
     }
 
-    /** Copies {@code part} with the sizes from the index {@code first} on, and returns the index after the last used. */
-    static int replace(byte[] part, long[] sizes, int first, boolean extentsOnly, StateWriter out) {
-        int next = first;
+    /** Collects the sizes of {@code part}, and copies it with those of {@code others} in their place, or else zeros. */
+    byte[] replace(byte[] part, long @Nullable [] others) {
+        StateWriter out = new StateWriter(part.length + MAX_DIGITS);
         int copied = 0;
-        for (SizeWalk walk = new SizeWalk(part, extentsOnly); walk.next(); ) {
-            long size = sizes[next++];
-            if (size != walk.size) {
-                out.append(part, copied, walk.start);
-                copied = walk.position;
-                if (walk.inTensor) {
-                    out.writeLong(size);
+        for (begin(part); next(); keep()) {
+            long other = others == null ? 0 : others[count];
+            if (other != size) {
+                out.append(part, copied, start);
+                copied = position;
+                if (inTensor) {
+                    out.writeLong(other);
                 } else {
-                    out.writeBytes(Long.toString(size).getBytes(US_ASCII));
+                    out.writeBytes(Long.toString(other).getBytes(US_ASCII));
                 }
             }
         }
-        out.append(part, copied, part.length);
-        return next;
+        return out.append(part, copied, part.length).toBytes();
+    }
+
+    long[] collected() {
+        return Arrays.copyOf(collected, count);
+    }
+
+    private void keep() {
+        collected = count < collected.length ? collected : Arrays.copyOf(collected, 2 * count);
+        collected[count++] = size;
+    }
+
+    private void begin(byte[] part) {
+        bytes = part;
+        position = 0;
+        inTensor = false;
+        if (part.length > 0) {
+            skipText();
+        }
     }
 
     private boolean next() {

@@ -38,9 +38,11 @@ public final class WorkloadFolder implements Closeable {
     private static final int MAX_OPEN = 256;
     private static final int BUFFER = 1 << 16;
 
-    /** A line as kerneltap writes it. Its uuid is of version 5, where other tools draw random ones, of version 4. */
-    private static final Pattern OWN_LINE = Pattern.compile(
-            "\\{\"definition\": .*?, \"workload\": \\{\"uuid\": \"(\\p{XDigit}{8}-\\p{XDigit}{4}-5[-\\p{XDigit}]{21})\"");
+    private static final String OWN_START = "{\"definition\": ";
+    private static final String BEFORE_UUID = ", \"workload\": {\"uuid\": \"";
+
+    /** Version 5, where other tools draw random ones, of version 4. */
+    private static final Pattern OWN_UUID = Pattern.compile("(\\p{XDigit}{8}-\\p{XDigit}{4}-5[-\\p{XDigit}]{21})\"");
 
     private static final String OWN_ENDING = "\"solution\": null, \"evaluation\": null}";
 
@@ -131,8 +133,9 @@ public final class WorkloadFolder implements Closeable {
 
     /** Empty if kerneltap did not write the line. */
     private static String uuidOf(String line) {
-        Matcher own = OWN_LINE.matcher(line);
-        return own.lookingAt() && line.endsWith(OWN_ENDING) ? own.group(1) : "";
+        int before = line.startsWith(OWN_START) && line.endsWith(OWN_ENDING) ? line.indexOf(BEFORE_UUID) : -1;
+        Matcher own = before < 0 ? null : OWN_UUID.matcher(line).region(before + BEFORE_UUID.length(), line.length());
+        return own != null && own.lookingAt() ? own.group(1) : "";
     }
 
     /** Whether there is a file that holds anything but kerneltap's lines. */

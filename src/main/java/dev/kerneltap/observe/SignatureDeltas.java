@@ -41,8 +41,9 @@ final class SignatureDeltas {
     private BitSet changed = new BitSet();
 
     void write(Signature signature, StateWriter out) {
-        long[] sizes = signature.sizes();
-        Signature blank = signature.withSizes(new long[sizes.length]);
+        Signature.Split split = signature.splitSizes();
+        long[] sizes = split.sizes();
+        Signature blank = split.form();
         Form form = written.get(blank);
         if (form == null) {
             signature.save(out.writeLong(written.size()));

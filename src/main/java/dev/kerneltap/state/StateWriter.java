@@ -8,8 +8,17 @@ public final class StateWriter {
     private static final int INITIAL = 64;
     private static final int KEPT = 16 * 1024;
 
-    private byte[] buffer = new byte[INITIAL];
+    private byte[] buffer;
     private int size;
+
+    public StateWriter() {
+        this(INITIAL);
+    }
+
+    /** With room for about this many bytes before it has to grow. */
+    public StateWriter(int room) {
+        buffer = new byte[room];
+    }
 
     public StateWriter writeByte(int value) {
         reserve(1);

@@ -37,6 +37,7 @@ final class CallLines implements Function<Signature, WorkloadLine> {
     /** Hashes of signatures. Most that are new never come again, and keeping those is work for the collector. */
     private final int[] seen = new int[SEEN];
 
+    private final LineBuffer buffer = new LineBuffer();
     private int bytes;
 
     /** All that it remembers is dropped when that comes to about {@code maxBytes}. */
@@ -59,8 +60,9 @@ final class CallLines implements Function<Signature, WorkloadLine> {
     }
 
     private WorkloadLine ofNewCall(Signature signature) {
-        long[] sizes = signature.extents();
-        Signature sizeless = signature.withExtents(new long[sizes.length]);
+        Signature.Split split = signature.splitExtents();
+        long[] sizes = split.sizes();
+        Signature sizeless = split.form();
         Group group = groups.get(sizeless);
         if (group == null) {
             Call call = signature.call();
@@ -73,7 +75,7 @@ final class CallLines implements Function<Signature, WorkloadLine> {
         }
         LongBuffer pattern = pattern(sizes, group);
         LineTemplate template = group.byPattern().get(pattern);
-        WorkloadLine line = template == null ? null : template.fill(sizes);
+        WorkloadLine line = template == null ? null : template.fill(sizes, buffer);
         if (line != null) {
             return line;
         }

@@ -63,6 +63,11 @@ final class LineBuffer {
         return this;
     }
 
+    LineBuffer clear() {
+        length = 0;
+        return this;
+    }
+
     int length() {
         return length;
     }

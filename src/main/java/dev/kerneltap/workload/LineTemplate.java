@@ -60,15 +60,15 @@ final class LineTemplate {
         return line;
     }
 
-    /** The line for these sizes, or null if they must be matched. */
+    /** The line for these sizes, or null if they must be matched. {@code filled} is room to write it in. */
     @Nullable
-    WorkloadLine fill(long[] sizes) {
+    WorkloadLine fill(long[] sizes, LineBuffer filled) {
         for (Guard guard : guards) {
             if (!guard.holds(sizes)) {
                 return null;
             }
         }
-        LineBuffer filled = new LineBuffer();
+        filled.clear();
         int copied = 0;
         for (Hole hole : holes) {
             filled.append(line.bytes(), copied, hole.from).number(sizes[hole.index]);

@@ -3,7 +3,6 @@ package dev.kerneltap.workload;
 import dev.kerneltap.definition.Fingerprint;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.HexFormat;
@@ -44,9 +43,16 @@ public final class WorkloadLine {
         byte[] hash = sha1.digest();
         hash[6] = (byte) ((hash[6] & 0x0f) | 0x50);
         hash[8] = (byte) ((hash[8] & 0x3f) | 0x80);
-        ByteBuffer bits = ByteBuffer.wrap(hash);
-        id = new UUID(bits.getLong(), bits.getLong());
-        System.arraycopy(id.toString().getBytes(StandardCharsets.US_ASCII), 0, bytes, uuidAt, BLANK_UUID.length());
+        long high = 0;
+        long low = 0;
+        for (int i = 0, at = uuidAt; i < 2 * Long.BYTES; i++, at += 2) {
+            at += bytes[at] == '-' ? 1 : 0;
+            bytes[at] = HEX_DIGITS[(hash[i] >> 4) & 0xf];
+            bytes[at + 1] = HEX_DIGITS[hash[i] & 0xf];
+            high = high << Byte.SIZE | low >>> (Long.SIZE - Byte.SIZE);
+            low = low << Byte.SIZE | (hash[i] & 0xff);
+        }
+        id = new UUID(high, low);
     }
 
     public static WorkloadLine of(Workload workload) {

@@ -116,6 +116,10 @@ class AllowedTextTest {
                 INFO
                         + "Initializing a V1 LLM engine (v0.25.1) with config: model='m', speculative_config=SpeculativeConfig("
                         + "method='mtp', model='SECRET', num_spec_tokens=2), otlp='SECRET'",
+                STAMP + "server_args=ServerArgs(draft_model_path='SECRET', model_path_2='SECRET', model_path='m')",
+                STAMP + "server_args={'old_model_path': 'SECRET', 'model_path_2': 'SECRET', 'model_path': 'm'}",
+                STAMP + "Decode batch, INFO handler.generate: SECRET #running-req: 1",
+                STAMP + "Decode batch, " + STAMP + "SECRET #running-req: 1",
                 STEP + STAMP + "Receive: obj=SECRET",
                 STEP + "Authorization: Bearer SECRET",
                 STEP + "SECRET, #token: 5",

@@ -66,7 +66,7 @@ class CallLinesTest {
     /** Equal sizes mostly change together, and neighbours mostly stay neighbours, so that many variants still match. */
     private static Signature resized(Signature call, Random random) {
         boolean integersToo = random.nextInt(5) == 0;
-        long[] sizes = integersToo ? call.sizes() : call.extents();
+        long[] sizes = call.sizes();
         if (sizes.length == 0) {
             return call;
         }
@@ -83,7 +83,11 @@ class CallLinesTest {
             changes.put(from + 1, random.nextInt(4) == 0 ? from + 1 : to + 1);
         }
         Arrays.setAll(sizes, i -> random.nextInt(100) == 0 ? before[i] : changes.getOrDefault(before[i], before[i]));
-        return integersToo ? call.withSizes(sizes) : call.withExtents(sizes);
+        long[] ones = new long[sizes.length];
+        Arrays.fill(ones, 1);
+        long[] isInteger = call.withSizes(ones).splitExtents().form().sizes();
+        Arrays.setAll(sizes, i -> integersToo || isInteger[i] == 0 ? sizes[i] : before[i]);
+        return call.withSizes(sizes);
     }
 
     private static String text(WorkloadLine line) {

@@ -74,7 +74,7 @@ class WorkloadLineTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Wrapper.run, Wrapper.run", "../../etc/x, .._.._etc_x", "a <é> b, a_b", "'', _"})
+    @CsvSource({"Wrapper.run, Wrapper.run", "../../etc/x, .._.._etc_x", "a <é> b, a_b", "a_ 😀_b, a___b", "'', _"})
     void aNameBecomesAPlainFileName(String name, String stem) {
         assertThat(FileStems.of(name)).isEqualTo(stem);
     }
