@@ -17,6 +17,7 @@ import dev.kerneltap.profile.Slice;
 import dev.kerneltap.profile.StepCount;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.util.Utf8;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the periods on {@code profile}. A fleet's week has twenty million counts and steps, and building their generated
@@ -35,12 +37,20 @@ public final class PeriodDecoder {
     /** The index of {@code ProfiledPeriod} in the union of entries. */
     private static final int PERIOD = 2;
 
+    private static final int SLOT_BITS = 16;
+
+    /** An id is a hash already, so this much of it spreads as well as all. */
+    private static final int HASHED_BYTES = 6;
+
+    @SuppressWarnings("ArrayRecordComponent") // They are never compared.
+    private record Name(byte[] bytes, String text) {}
+
     private final EventDecoder decoder;
     private final UnaryOperator<String> ids;
     private final Function<Map<String, String>, SortedMap<String, String>> labels;
 
-    /** The few names of sweeps, phases and modes that all steps repeat. */
-    private final Map<Utf8, String> names = new HashMap<>();
+    /** The ids and names that were read last, each in the slot that its first bytes give. */
+    private final @Nullable Name[] recent = new Name[1 << SLOT_BITS];
 
     private final Utf8 name = new Utf8();
 
@@ -86,11 +96,11 @@ public final class PeriodDecoder {
             }
         }
         String incomplete = isPresent(in) ? in.readString() : null;
-        return new Slice(labels.apply(own), incomplete, new PackedCounts(array(in, PeriodDecoder::count), ids));
+        return new Slice(labels.apply(own), incomplete, new PackedCounts(array(in, this::count), ids));
     }
 
-    private static CallCount count(Decoder in) throws IOException {
-        String id = in.readString();
+    private CallCount count(Decoder in) throws IOException {
+        String id = name(in);
         long logged = in.readLong();
         long replayed = in.readLong();
         boolean estimated = in.readBoolean();
@@ -139,13 +149,21 @@ public final class PeriodDecoder {
         return new KvContext(in.readLong(), in.readDouble(), in.readBoolean());
     }
 
+    /** Decoding and hashing every id and name anew would be a quarter of the work. */
     private String name(Decoder in) throws IOException {
-        String known = names.get(in.readString(name));
-        if (known == null) {
-            known = name.toString();
-            names.put(new Utf8(known), known);
+        byte[] bytes = in.readString(name).getBytes();
+        int length = name.getByteLength();
+        int hash = length;
+        for (int i = 0; i < Math.min(length, HASHED_BYTES); i++) {
+            hash = 31 * hash + bytes[i];
         }
-        return known;
+        int slot = hash & (recent.length - 1);
+        Name known = recent[slot];
+        if (known == null || !Arrays.equals(known.bytes, 0, known.bytes.length, bytes, 0, length)) {
+            known = new Name(Arrays.copyOf(bytes, length), name.toString());
+            recent[slot] = known;
+        }
+        return known.text;
     }
 
     private static long time(Decoder in, long absent) throws IOException {
