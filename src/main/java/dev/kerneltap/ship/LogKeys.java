@@ -12,18 +12,21 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each file one key, whoever ships it, and each key one file at a time. A key is {@code HOST:PATH} where that is
  * free. Neither tells files apart: two hosts can mount one folder, and pods of two namespaces can have one name. So
- * shippers agree through three kinds of {@link Claims}:
+ * shippers agree through four kinds of {@link Claims}:
  *
  * <ul>
  *   <li>for a file system, an inode and a start: the generation and the key under which that file is sent;
- *   <li>for a host, a path and a start: the same, which outlasts a reboot and a restore from a backup;
+ *   <li>for the same three: a hash of the first file's whole head, if it had one when it was found;
+ *   <li>for a host, a path and a start: the generation and the key again, which outlasts a reboot and a restore from a backup;
  *   <li>for a key: the start of the file that took it. Another file's key gets a suffix, unless it is its successor.
  * </ul>
  *
@@ -82,6 +85,7 @@ final class LogKeys {
                 start(
                         file.head(),
                         isTelling(file.head()) ? "" : file.stamp().modified().toString())));
+        tellFromFormerFiles(found, starts);
         List<FollowedLog> known =
                 all.stream().filter(log -> !starts.containsKey(log)).toList();
         Map<Path, String> folders = folders(known);
@@ -100,6 +104,23 @@ final class LogKeys {
         claimFiles(starts);
         for (FollowedLog log : starts.keySet()) {
             adopt(log, claims.get(byInode(log, requireNonNull(starts.get(log)))), known);
+        }
+    }
+
+    /** A deleted file's inode can go to one that starts in the same second. That one's start then takes in its whole head. */
+    private void tellFromFormerFiles(List<Found> found, Map<FollowedLog, String> starts) throws InterruptedException {
+        List<Found> whole = found.stream()
+                .filter(file -> file.head().length >= FileHead.SIZE)
+                .toList();
+        Function<Found, String> name = file -> byInode(file.log(), start(file.head(), "")) + " head";
+        Function<Found, String> head =
+                file -> new Fingerprint().add(FileHead.header(file.head())).hex();
+        claims.claim(whole.stream().collect(Collectors.toMap(name, head, (first, link) -> first)));
+        for (Found file : whole) {
+            String first = claims.get(name.apply(file));
+            if (first != null && !first.equals(head.apply(file))) {
+                starts.put(file.log(), start(file.head(), head.apply(file)));
+            }
         }
     }
 

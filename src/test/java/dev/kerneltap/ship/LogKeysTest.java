@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Shippers with positions of their own, and the same claims. */
@@ -82,6 +83,23 @@ class LogKeysTest extends FollowerFixture {
         once(folder);
 
         assertThat(topic.texts()).containsExactly(FIRST + REST);
+    }
+
+    /** The nodes of one job start in the same second, and their logs are often copied to one machine in turn. */
+    @Test
+    void aLogThatGetsTheInodeOfADeletedOneThatStartsAlikeHasItsOwnKey() throws Exception {
+        String banner = "[2026-05-02 21:13:00] started\n";
+        Files.writeString(log, banner + FIRST);
+        once(folder);
+        Path other = Files.createDirectory(scratch.resolve("other node")).resolve("api.log");
+        Files.writeString(Files.move(log, other), banner + NEXT);
+        for (String lost : List.of("new", "lost again")) {
+            positionFile = lost;
+            once(other.getParent());
+        }
+
+        assertThat(topic.names()).containsExactly("host:" + log + " 0", "host:" + other + " 0");
+        assertThat(topic.texts()).containsExactly(banner + FIRST, banner + NEXT);
     }
 
     @Test
