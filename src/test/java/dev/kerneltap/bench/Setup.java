@@ -1,7 +1,10 @@
 package dev.kerneltap.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kerneltap.testing.CallCounts;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,11 +53,17 @@ record Setup(String baseline, String score, Path log, Path traces, int runs, Pat
         return Files.createDirectory(folder);
     }
 
-    /** A folder of so many copies of the log, which takes the place of the last under a new name. */
+    /**
+     * A folder of so many copies of the log, which takes the place of the last under a new name. Each starts with that
+     * name, or else {@code ship} would take one that gets a deleted copy's inode for that copy.
+     */
     Path copies(int streams) throws IOException {
         Path logs = Files.createTempDirectory(emptied("logs"), "server-");
         for (int stream = 0; stream < streams; stream++) {
-            Files.copy(log, logs.resolve("fi_" + stream + ".log"));
+            try (OutputStream copy = Files.newOutputStream(logs.resolve("fi_" + stream + ".log"))) {
+                copy.write((logs.getFileName() + "\n").getBytes(UTF_8));
+                Files.copy(log, copy);
+            }
         }
         return logs;
     }
