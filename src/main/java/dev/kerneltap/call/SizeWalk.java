@@ -8,7 +8,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Steps from size to size in a call's {@link Tag}s, and builds nothing on the way. A size is a tensor's extent, or an
+ * Steps from size to size in a call's {@link Tag}s, and builds no object of the call. A size is a tensor's extent, or an
  * argument that is a whole number from 0 to 18 digits.
  */
 final class SizeWalk {

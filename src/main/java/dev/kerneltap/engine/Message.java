@@ -153,7 +153,8 @@ public record Message(
         Matcher setting = SETTING.matcher(text).useTransparentBounds(true);
         for (int at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
             int start = charAt(at - 1) == '\'' ? at - 1 : at;
-            if ((charAt(at + name.length()) == '=' || charAt(at + name.length()) == '\'')
+            int next = charAt(at + name.length());
+            if ((next == '=' || next == '\'')
                     && setting.region(start, text.length()).lookingAt()) {
                 return setting;
             }

@@ -66,7 +66,7 @@ public final class Messages {
         return replace(colourless, '\u00a0', ' ');
     }
 
-    /** Java seeks a character ten times as fast as it replaces none. */
+    /** Nearly every line has none, and Java seeks with vector instructions only in {@code indexOf}. */
     private static String replace(String text, char old, char replacement) {
         return text.indexOf(old) < 0 ? text : text.replace(old, replacement);
     }

@@ -49,7 +49,7 @@ public record Wording(Kind kind, String start, @Nullable Pattern form, List<Stri
             return COMPILED.computeIfAbsent(expression, Pattern::compile).matcher(text);
         }
 
-        /** The index after its first match, or -1. Seeking the label is ten times as fast as seeking the expression. */
+        /** The index after its first match, or -1. Seeking the label spares trying the expression at every character. */
         int endIn(String text) {
             int from = text.indexOf(label);
             Matcher found = from < 0 ? null : matcher(text);
