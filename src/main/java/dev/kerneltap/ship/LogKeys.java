@@ -113,8 +113,8 @@ final class LogKeys {
                 .filter(file -> file.head().length >= FileHead.SIZE)
                 .toList();
         Function<Found, String> name = file -> byInode(file.log(), start(file.head(), "")) + " head";
-        Function<Found, String> head =
-                file -> new Fingerprint().add(FileHead.header(file.head())).hex();
+        Function<Found, String> head = file ->
+                "0 " + new Fingerprint().add(FileHead.header(file.head())).hex();
         claims.claim(whole.stream().collect(Collectors.toMap(name, head, (first, link) -> first)));
         for (Found file : whole) {
             String first = claims.get(name.apply(file));

@@ -6,7 +6,7 @@ import java.util.UUID;
 
 /**
  * One record of the {@code placements} topic. Its key is the name with a suffix of its own, so compaction keeps them all.
- * Its text is {@code 1 TOPIC_ID VALUE}.
+ * Its text is {@code 1 TOPIC_ID VALUE}, and a value starts with a number.
  *
  * @param topicId the logs topic for which alone it counts
  */

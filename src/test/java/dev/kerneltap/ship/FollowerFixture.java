@@ -125,7 +125,11 @@ abstract class FollowerFixture {
 
         @Override
         public void claim(Map<String, String> proposed) {
-            proposed.forEach(values::putIfAbsent);
+            proposed.forEach((name, value) -> {
+                StoredClaim sent = new StoredClaim(name, "topic", value);
+                StoredClaim read = StoredClaim.read("placements", sent.newKey(), sent.text());
+                values.putIfAbsent(read.name(), read.value());
+            });
         }
 
         @Override
