@@ -273,6 +273,7 @@ public final class Shipper implements AutoCloseable {
             if (rounds != null) {
                 more |= (stop || sources.once()) ? rounds.whole() : rounds.next();
                 files = rounds.files();
+                traces.setLogs(files);
             }
             traces.drainTo((trace, steps) -> {
                 Path locator = Path.of(trace.locator());

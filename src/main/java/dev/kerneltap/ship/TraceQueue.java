@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 /** Runs a {@link TraceWatcher} on a thread of its own, since a trace can take a minute to read and logs must not wait. */
 final class TraceQueue implements AutoCloseable {
     private static final long LOOK_SECONDS = 2;
+    private static final long MOST_LOOK_SECONDS = 30;
+
+    /** A look lists every log beside the traces, so it waits {@link #LOOK_SECONDS} longer for each so many. */
+    private static final int MANY_LOGS = 256;
+
     private static final int WAITING = 8;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -19,6 +24,7 @@ final class TraceQueue implements AutoCloseable {
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Thread thread;
     private volatile @Nullable Throwable failure;
+    private volatile int logs;
 
     /** With {@code once}, it looks once and ends. */
     TraceQueue(TraceWatcher watcher, boolean once) {
@@ -32,10 +38,19 @@ final class TraceQueue implements AutoCloseable {
         try {
             do {
                 watcher.look((file, steps) -> ready.put(new Reduced(file, steps)));
-            } while (!once && !closed.await(LOOK_SECONDS, TimeUnit.SECONDS));
+            } while (!once && !closed.await(secondsBetweenLooks(logs), TimeUnit.SECONDS));
         } catch (InterruptedException stopped) {
             // The next shipper reads every trace again.
         }
+    }
+
+    static long secondsBetweenLooks(int logs) {
+        return Math.min(MOST_LOOK_SECONDS, LOOK_SECONDS * (1 + logs / MANY_LOGS));
+    }
+
+    /** Says how many logs are in the same folders. */
+    void setLogs(int count) {
+        logs = count;
     }
 
     /** Hands over what has been reduced, on the caller's thread. */

@@ -44,6 +44,13 @@ class TraceWatcherTest {
     }
 
     @Test
+    void looksAreRarerAmongThousandsOfLogs() {
+        assertThat(TraceQueue.secondsBetweenLooks(255)).isEqualTo(2);
+        assertThat(TraceQueue.secondsBetweenLooks(2_000)).isEqualTo(16);
+        assertThat(TraceQueue.secondsBetweenLooks(100_000)).isEqualTo(30);
+    }
+
+    @Test
     void aTraceIsNeverALogWhileItIsWrittenAndIsSentOnceItIsWhole() throws Exception {
         LogFiles logs = new LogFiles((name, reason) -> {});
         for (int length = 5; length < whole.length; length += 40) {
