@@ -112,7 +112,7 @@ final class LogKeys {
         List<Found> whole = found.stream()
                 .filter(file -> file.head().length >= FileHead.SIZE)
                 .toList();
-        Function<Found, String> name = file -> byInode(file.log(), start(file.head(), "")) + " head";
+        Function<Found, String> name = file -> byInode(file.log(), requireNonNull(starts.get(file.log()))) + " head";
         Function<Found, String> head = file ->
                 "0 " + new Fingerprint().add(FileHead.header(file.head())).hex();
         claims.claim(whole.stream().collect(Collectors.toMap(name, head, (first, link) -> first)));

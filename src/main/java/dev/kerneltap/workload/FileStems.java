@@ -29,12 +29,7 @@ public final class FileStems {
         int length = 0;
         boolean afterSafe = true;
         for (char c : stem) {
-            boolean safe = Ascii.isDigit(c)
-                    || (c >= 'a' && c <= 'z')
-                    || (c >= 'A' && c <= 'Z')
-                    || c == '.'
-                    || c == '_'
-                    || c == '-';
+            boolean safe = Ascii.isDigit(c) || Ascii.isLetter(c) || c == '.' || c == '_' || c == '-';
             if (safe || afterSafe) {
                 stem[length++] = safe ? c : '_';
             }

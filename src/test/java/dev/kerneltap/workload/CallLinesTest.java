@@ -67,13 +67,14 @@ class CallLinesTest {
     private static Signature resized(Signature call, Random random) {
         boolean integersToo = random.nextInt(5) == 0;
         long[] sizes = call.sizes();
-        if (sizes.length == 0) {
+        long[] movable = integersToo ? call.sizes() : call.splitExtents().sizes();
+        if (movable.length == 0) {
             return call;
         }
         long[] before = sizes.clone();
         Map<Long, Long> changes = new HashMap<>();
         for (int left = random.nextInt(3); left >= 0; left--) {
-            long from = before[random.nextBoolean() ? 0 : random.nextInt(before.length)];
+            long from = movable[random.nextBoolean() ? 0 : random.nextInt(movable.length)];
             long to = switch (random.nextInt(6)) {
                 case 0 -> random.nextInt(5);
                 case 1 -> call.sizes()[random.nextInt(call.sizes().length)];
